@@ -1,0 +1,263 @@
+"""The words of each language and model family. Data only."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+
+ROLES = ("thought", "action", "input", "observation", "final")
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """The labels that a model writes, without their colons.
+
+    The first word of each role is the one that prompts and hints use; a role left empty is
+    written in English. `everyday` names those of the words that also occur in ordinary text.
+    `finish` lists the tool names that mean "this is the answer". `phrases` are regexes for a
+    whole line that says "I now call X with Y", with the groups `tool` and `input`. `language`
+    ("en", "zh" or "ru") is that of the instructions.
+    """
+
+    name: str
+    _: KW_ONLY
+    thought: Sequence[str] = ()
+    action: Sequence[str] = ()
+    input: Sequence[str] = ()
+    observation: Sequence[str] = ()
+    final: Sequence[str] = ()
+    question: Sequence[str] = ()
+    finish: Sequence[str] = ()
+    everyday: Sequence[str] = ()
+    phrases: Sequence[str] = ()
+    language: str = "en"
+
+    def __post_init__(self) -> None:
+        if self.language not in ("en", "zh", "ru"):
+            raise ValueError(f"language must be 'en', 'zh' or 'ru', not {self.language!r}")
+        for field in fields(self)[1:-1]:
+            given = getattr(self, field.name)
+            words = (given,) if isinstance(given, str) else given
+            if not isinstance(words, (tuple, list)) or not all(isinstance(w, str) for w in words):
+                raise TypeError(f"{field.name} must be a list of strings, not {given!r}")
+            if field.name != "phrases":
+                words = [word.strip().rstrip(":： ") for word in words]
+            object.__setattr__(self, field.name, tuple(words))
+
+
+def written_labels(dialect: Dialect) -> dict[str, str]:
+    """The label that prompts, hints and stop words use for each role, with its colon."""
+    words = {role: (*getattr(dialect, role), *getattr(ENGLISH, role))[0] for role in LABEL_ROLES}
+    return {role: word + ("：" if word[-1] >= "\u3040" else ":") for role, word in words.items()}
+
+
+LABEL_ROLES = (*ROLES, "question")
+
+
+def _language(name: str, phrases: Sequence[str] = (), **roles: str) -> Dialect:
+    """Words are separated by commas, and ~ marks an everyday one."""
+    listed = {role: words.split(", ") for role, words in roles.items()}
+    return Dialect(
+        name,
+        everyday=[word[1:] for words in listed.values() for word in words if word[0] == "~"],
+        phrases=phrases,
+        language=name if name in ("zh", "ru") else "en",
+        **{role: [word.lstrip("~") for word in words] for role, words in listed.items()},
+    )
+
+
+ENGLISH = _language(
+    "en",
+    thought="Thought, Thoughts, ~Thinking, ~Reasoning",
+    action="Action, ✿FUNCTION✿, ~Tool, ~Tool Name, ~Tool Call, ~Function, ~Function Name, "
+    "~Function Call, ~Action Name",
+    input="Action Input, Action Inputs, Action Arguments, Action Parameters, Tool Input, "
+    "Function Input, ✿ARGS✿, ~Input, ~Arguments, ~Args, ~Parameters, ~Params, ~Query, "
+    "~Tool Arguments, ~Tool Args",
+    observation="Observation, Action Result, Action Output, Tool Output, Tool Result, "
+    "Tool Response, ✿RESULT✿, ~Result, ~Response, ~Output",
+    final="Final Answer, Final Answer is, ✿RETURN✿, ~Answer, ~AI, ~Final Response, ~Finish",
+    question="Question, Human, User",
+    finish="Finish, Answer",
+)
+
+_TOOL = r"[`\"“「]?(?P<tool>[A-Za-z_][A-Za-z0-9_.-]{0,63})[`\"”」]?"
+_I_NOW = r"(?:现在|接下来|下面)?，?(?:我们?(?:现在)?(?:将要|将|需要|要|来)?)?"
+_I_WILL = r"(?:现在|接下来|下面)?，?我们?(?:现在)?(?:将要|将|需要|要)"
+_PURPOSE = r"(?P<input>[^，,；;。]+)"
+_CHINESE = _language(
+    "zh",
+    phrases=(
+        rf"{_I_NOW}(?:调用|使用)(?:工具)? ?{_TOOL} ?(?:工具)?[，,] ?"
+        r"(?:参数[为是：:]|输入[为是]?)[：:]? ?(?P<input>.+)",
+        rf"{_I_WILL}(?:调用|使用)(?:工具)? ?{_TOOL} ?(?:工具)?(?:来|进行){_PURPOSE}",
+        rf"{_I_NOW}调用工具 ?{_TOOL} ?(?:来|进行){_PURPOSE}",
+        rf"执行[：:] ?{_TOOL}[，,] ?(?P<input>.+)",
+    ),
+    thought="思考, ~思路, ~想法, ~推理, ~分析",
+    action="动作, 行动, 调用工具, 使用工具, 工具调用, ~工具, ~工具名称, ~操作, ~执行",
+    input="动作输入, 行动输入, 操作输入, 工具输入, 工具参数, 动作参数, 行动参数, ~输入, ~参数, "
+    "~输入参数, ~查询, ~内容",
+    observation="观察, 观察结果, 工具返回, 工具输出, ~结果",
+    final="最终答案, 最终回答, 最终答案是, 最终答案为, ~答案, ~回答, ~结论, ~回复",
+    question="问题",
+    finish="结束, 完成",
+)
+_RUSSIAN = _language(
+    "ru",
+    thought="Мысль, Размышление, ~Рассуждение",
+    action="Действие, ~Инструмент",
+    input="Параметры действия, Входные данные действия, Ввод действия, Вход действия, "
+    "~Входные данные, ~Аргументы, ~Параметры, ~Ввод",
+    observation="Наблюдение, ~Результат",
+    final="Окончательный ответ, Финальный ответ, Итоговый ответ, ~Ответ",
+    question="Вопрос",
+    finish="Завершить, Закончить",
+)
+_OTHER_LANGUAGES = (
+    _language(
+        "ja",
+        thought="思考, 考え",
+        action="アクション, 行動",
+        input="アクション入力, 行動入力, ~入力",
+        observation="観察",
+        final="最終回答, 最終的な答え, 最終的な解答, 最終的な回答",
+        question="質問",
+    ),
+    _language(
+        "ko",
+        thought="생각",
+        action="행동",
+        input="행동 입력, ~입력",
+        observation="관찰",
+        final="최종 답변, ~답변",
+        question="질문",
+        finish="완료",
+    ),
+    _language(
+        "es",
+        thought="Pensamiento, ~Razonamiento",
+        action="Acción, Accion",
+        input="Entrada de acción, Entrada de la acción, Entrada de accion, ~Entrada",
+        observation="Observación",
+        final="Respuesta final, ~Respuesta, ~Conclusión",
+        question="Pregunta",
+    ),
+    _language(
+        "fr",
+        thought="Réflexion, Pensée, ~Raisonnement",
+        input="Entrée de l'action, Entrée d'action, ~Entrée",
+        final="Réponse finale, ~Réponse",
+    ),
+    _language(
+        "de",
+        thought="Gedanke, ~Überlegung",
+        action="Aktion",
+        input="Aktionseingabe, ~Eingabe",
+        observation="Beobachtung",
+        final="Endantwort, Endgültige Antwort, Finale Antwort, ~Antwort",
+        question="Frage",
+        finish="Beenden",
+    ),
+    _language(
+        "pt",
+        thought="Pensamento",
+        action="Ação",
+        input="Texto da Ação, Entrada da Ação, Entrada de Ação",
+        observation="Observação",
+        final="Resposta Final, ~Resposta, ~Conclusão",
+        question="Pergunta",
+        finish="Finalizar",
+    ),
+    _language(
+        "tr",
+        thought="Düşünce",
+        action="Eylem",
+        input="Eylem Girişi",
+        observation="Gözlem",
+        final="Son Cevap",
+        question="Soru",
+    ),
+)
+LANGUAGES = (ENGLISH, _CHINESE, _RUSSIAN, *_OTHER_LANGUAGES)
+
+
+def _family(name: str, action: str, input: str) -> Dialect:
+    """A model family reads all of Chinese, and writes its own action and input labels."""
+    words = {field.name: getattr(_CHINESE, field.name) for field in fields(Dialect)[1:]}
+    words.update(action=(action, *_CHINESE.action), input=(input, *_CHINESE.input))
+    return Dialect(name, **words)
+
+
+AUTO = Dialect("auto")
+DIALECTS = {
+    dialect.name: dialect
+    for dialect in (
+        AUTO,
+        ENGLISH,
+        _CHINESE,
+        _RUSSIAN,
+        *(_family(name, "动作", "动作输入") for name in ("qwen", "minimax")),
+        *(_family(name, "工具", "工具输入") for name in ("chatglm", "glm", "baichuan")),
+        _family("ernie", "调用工具", "输入"),
+    )
+}
+
+# The rest holds in every dialect.
+
+NO_INPUT = frozenset({"none", "null", "n/a", "无"})
+NO_ACTION = NO_INPUT | {"no action", "none needed", "no action needed", "no action required"}
+NO_ACTION |= {"none required", "no tool", "no tool needed", "нет", "无需", "不需要"}
+
+# Words that put off or deny an answer: "I can't give a final answer: ...".
+HEDGES = r"(?i)n['’]t\b|\b(?:not|no|cannot|before|until|need|не|прежде)\b|[不没未]|无法|之前"
+
+# A tool's name holds none of these; a sentence about a tool does.
+SENTENCE = (
+    r"(?i)^(?:i|i'\w+|we|let's|let|use|using|call|please|я|использовать|использую|usar)\s"
+    r"|\s(?:the|a|an|is|are|was|will|should|it|my|this|that)\s|^the\s|\w[.!?]\s|\s.*[.!?]$"
+    r"|\sdirectly$|[，。！？；]|^(?:我|使用|调用|直接|无需|不需要)"
+)
+
+# The line that tells a tool's definition from a call of it.
+TOOL_DESCRIPTION = (
+    r"(?i)\n[ *-]{0,6}(?:(?:tool |function )?description|(?:工具)?描述|описание)\**[:：]"
+)
+
+# The placeholders of common prompts. A model that copies one has decided nothing.
+ECHO_NAME = (
+    r"(?i)the action to take|should be one of|^one of \[|^\$[A-Z_]{3}|^\{+\w+\}+$"
+    r"|^[<\[]?(?:tool|action|function)[ _-]name[>\]]?$|^<[\w ]+>$|^\[?(?:the )?name of the tool"
+    r"|要(?:执行|采取)的|中的一个|之一|^工具名称?$|одн(?:им|о) из"
+)
+# A payload's first line, less a full stop. One that ends with a comma or space may go on.
+INPUT_PLACEHOLDERS = (
+    *("the input to the action", "The input to the action", "the input to the action, "),
+    *("the input to the tool", "the input to the tool, ", "<tool input>", "<action input>"),
+    *("$INPUT", "$TOOL_INPUT", "$ACTION_INPUT", "$JSON_BLOB", "ввод для действия"),
+    *("该操作的输入", "操作的输入", "动作的输入", "行动的输入", "工具的输入"),
+)
+ANSWER_PLACEHOLDERS = (
+    *(
+        f"{the} final answer to the {which}question"
+        for the in ("the", "The")
+        for which in ("", "original ", "original input ")
+    ),
+    *("Final response to human", "Your final answer must be ", "<final answer>", "<your answer>"),
+    *("[your response here]", "[your answer here]", "[your answer here (In ", "<your answer here>"),
+    *("最终答案", "原始问题的最终答案", "对原始问题的最终答案", "原始输入问题的最终答案"),
+    *("对原始输入问题的最终答案", "окончательный ответ на исходный вопрос"),
+)
+
+
+def check_pattern(pattern: str | re.Pattern[str], what: str) -> re.Pattern[str]:
+    """Compile a caller's phrase or rule, which must have a group `tool` or `answer`."""
+    try:
+        compiled = re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{what} {pattern!r} is not a valid regex: {error}") from None
+    if not isinstance(compiled.pattern, str) or not {"tool", "answer"} & set(compiled.groupindex):
+        raise ValueError(
+            f"{what} {compiled.pattern!r} must be a text pattern with the groups "
+            "(?P<tool>...) and (?P<input>...), or (?P<answer>...)"
+        )
+    return compiled

@@ -1,0 +1,148 @@
+"""Calls written as `name[argument]` or `name(arguments)`."""
+
+import re
+
+from .._fit import Arguments
+from .._inputs import held_object, text_input
+from .._names import FINISH, NO_TOOL, resolve_name
+from .._patterns import lazy, line_end, skip_space_back
+from .._repairs import LimitReached, Refusal
+from .._reply import Reading, Reply
+from .._steps import Call, Input
+from .._strings import JSONError
+from .shapes import answer_member
+
+CALL_HEAD = lazy(
+    r"""[`*]{0,3}(?P<name>[^\s:：(（\[【{"`*][^\n:：(（\[【{"`*]{0,80})[`*]{0,2}[(（\[【]"""
+)
+_NEXT_CALL = lazy(
+    r"[`*]{0,3}(?:[ \t]*(?:[,，;；、&]|&&)?[ \t]*(?:(?:and|then|and then|и|和|然后) ?)?"
+    r"|[ \t\r,;]*\n\s*(?:[-*] |\d{1,2}\. )?)`?(?P<name>[^\W\d][\w.-]{0,63})[(\[]"
+)
+_PAIRS = {"(": ")", "[": "]", "（": "）", "【": "】"}
+_BRACKETS = {left: lazy(f"[{re.escape(left + right)}\"']") for left, right in _PAIRS.items()}
+_STRING_END = {quote: lazy(rf"\\.|{quote}|\n") for quote in "\"'"}
+_OPERATOR = lazy(r"[ \t]*(?:[+/%^=]|\*+ ?[\d(]|- ?[\d(]|\.\w+\()|[(\[]")
+
+
+def close_bracket(reply: Reply, pos: int) -> tuple[int, Arguments | None]:
+    """The end of the bracket that opens at `pos`, and its arguments if all are literals."""
+    text = reply.text
+    if text[pos] in "(（":
+        reader = reply.json_reader()
+        try:
+            arguments, end = reader.arguments(pos + 1, ")")
+        except JSONError as error:
+            reply.failed(error, pos)
+            if error.reason == "truncated":
+                raise Refusal("truncated") from None
+        else:
+            reply.spend(end - pos)
+            reply.repairs.update(reader.repairs)
+            return end, arguments
+    end = _count_brackets(reply, pos)
+    reply.spend(end - pos)
+    return end, None
+
+
+def _count_brackets(reply: Reply, start: int) -> int:
+    """argument = opener (string | argument | other)* closer"""
+    text = reply.text
+    depth, pos = 0, start
+    while found := _BRACKETS[text[start]].search(text, pos):
+        pos = found.end()
+        if found[0] in "\"'":
+            pos = _skip_string(reply, found.start(), start)
+            continue
+        depth += 1 if found[0] == text[start] else -1
+        if not depth:
+            return pos
+        if depth > reply.settings.max_depth:
+            raise LimitReached("too_deep")
+    reply.spend(len(text) - start)
+    raise Refusal("truncated")
+
+
+def _skip_string(reply: Reply, pos: int, opener: int) -> int:
+    """Brackets in a string of code do not count. An apostrophe or a lone quote opens none."""
+    text = reply.text
+    quote, before = text[pos], text[skip_space_back(text, pos) - 1]
+    if before not in "([{=,:+":
+        return pos + 1
+    if text.startswith(quote * 3, pos):
+        end = text.find(quote * 3, pos + 3)
+        return end + 3 if end >= 0 else len(text)
+    for found in _STRING_END[quote].finditer(text, pos + 1):
+        if found[0] == "\n":
+            return pos + 1
+        if found[0] == quote:
+            return pos + 1 if text[found.end() : found.end() + 1].isalpha() else found.end()
+    # The reply ends in this string, unless the quote is a word's: Search['Tis the season]
+    return pos + 1 if quote == "'" and pos == opener + 1 else len(text)
+
+
+def read_calls(
+    reply: Reply, head: re.Match[str], first: tuple[int, Arguments | None]
+) -> Reading | None:
+    """calls = call (separator call)*, where `first` is the bracket that `head` opens."""
+    text = reply.text
+    calls: list[Call] = []
+    end, arguments = first
+    while True:
+        name = resolve_name(head["name"].removesuffix(".call"), reply.settings, reply.repairs)
+        following = _NEXT_CALL.match(text, end)
+        if arguments is None and not following:
+            end = _stray_closer(reply, head.end() - 1, end)
+        raw = text[head.end() : end - 1].strip()
+        if name == NO_TOOL or (name == FINISH and calls):
+            break
+        reply.scanner.jump(end, "after")
+        if name == FINISH:
+            return reply.answer("bracket", _answer(raw, arguments), end, True)
+        if not following and _OPERATOR.match(text, end):
+            raise Refusal("malformed")  # an expression that only starts with a call
+        span = head.start("name"), end
+        calls.append(reply.call(name, _input(reply, raw, arguments), raw, span, arguments))
+        if not following or len(calls) == reply.settings.max_calls:
+            break
+        head = following
+        end, arguments = close_bracket(reply, head.end() - 1)
+    return Reading("bracket", calls, calls[-1].span[1], True) if calls else None
+
+
+def _stray_closer(reply: Reply, opener: int, end: int) -> int:
+    """`Finish[x is in (0, 1] now]` runs to the last closer, which nothing else could have opened."""
+    text = reply.text
+    left = text[opener]
+    reply.scanner.jump(end, "action")
+    _, stop, _ = reply.payload(end)
+    line = skip_space_back(text, line_end(text, end, max(stop - end, 0)))
+    for last in (line, stop) if left in "[【" else (line,):
+        rest = text[end:last]
+        unmatched = rest.count(_PAIRS[left]) > rest.count(left)
+        if unmatched and rest.endswith(_PAIRS[left]) and rest.strip(_PAIRS[left]):
+            reply.repairs["stray_bracket"] = None
+            return last
+    return end
+
+
+def _input(reply: Reply, raw: str, arguments: Arguments | None) -> Input:
+    if arguments and all(isinstance(key, str) for key in arguments):
+        return {str(key): value for key, (value, _) in arguments.items()}
+    if arguments and len(arguments) == 1:
+        value = arguments[0][0]
+        if isinstance(value, str):
+            return held_object(reply, value)
+    return text_input(reply, raw)
+
+
+def _answer(raw: str, arguments: Arguments | None) -> str:
+    if not arguments:
+        return raw
+    key = 0 if list(arguments) == [0] else answer_member(arguments)
+    if key is None:
+        return raw
+    value, written = arguments[key]
+    if isinstance(value, dict) and isinstance(value.get(answer_member(value)), str):
+        value = value[answer_member(value)]
+    return value if isinstance(value, str) else written

@@ -1,0 +1,65 @@
+"""Regular expressions that compile on first use, and the few that every module shares.
+
+No pattern in the core repeats a group without a bound: the engine keeps a frame per repeat, so
+such a pattern would need memory in proportion to a hostile reply.
+"""
+
+import re
+from typing import Any, cast
+
+
+class _LazyPattern:
+    def __init__(self, source: str, flags: int) -> None:
+        self._arguments = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        value = getattr(re.compile(*self._arguments), name)
+        setattr(self, name, value)
+        return value
+
+
+def lazy(source: str, flags: int = 0) -> re.Pattern[str]:
+    """A pattern that costs nothing at import. Most replies need only a few of them."""
+    return cast("re.Pattern[str]", _LazyPattern(source, flags))
+
+
+CJK = "\u3040-\u30ff\u3400-\u9fff"
+_NOT_SPACE = lazy(r"\S")
+
+
+def skip_space(text: str, pos: int) -> int:
+    found = _NOT_SPACE.search(text, pos)
+    return found.start() if found else len(text)
+
+
+def skip_space_back(text: str, pos: int) -> int:
+    while pos and text[pos - 1].isspace():
+        pos -= 1
+    return pos
+
+
+def line_end(text: str, pos: int, reach: int) -> int:
+    """Where the line ends, looking at most `reach` characters ahead."""
+    end = text.find("\n", pos, pos + reach)
+    return end if end >= 0 else min(len(text), pos + reach)
+
+
+LOOK_BACK = 200
+
+
+def line_before(text: str, pos: int) -> str:
+    """The line up to `pos`, or its last LOOK_BACK characters."""
+    return text[max(0, pos - LOOK_BACK) : pos].rpartition("\n")[2]
+
+
+def is_quoted(text: str, pos: int) -> bool:
+    """Whether `pos` stands inside quotation marks or backticks on its line."""
+    before = line_before(text, pos)
+    return bool(
+        (before.count('"') - before.count('\\"')) % 2
+        or before.count("`") % 2
+        or before.endswith(("'", "‘"))
+        or any(before.count(left) > before.count(right) for left, right in ("“”", "「」", "«»"))
+    )

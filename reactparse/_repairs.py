@@ -1,0 +1,61 @@
+"""What the parser may do to a reply in order to read it, and how it gives up."""
+
+from typing import NamedTuple
+
+
+class Repair(NamedTuple):
+    guess: bool
+    meaning: str
+
+
+# The codes are stable: users store them. `strict` and `guessed` read this table alone.
+REPAIRS = {
+    "reasoning": Repair(False, "a reasoning block was set aside as thought"),
+    "dropped_tail": Repair(False, "text after the decision was dropped"),
+    "skipped_action": Repair(False, "an answer was preferred to an earlier action"),
+    "plain_text": Repair(False, "unlabelled text was taken as the answer"),
+    "tool_name": Repair(False, "the tool's name lost decoration or was respelled as listed"),
+    "unwrapped": Repair(False, "the input lost the quotes, backticks or fence around it"),
+    "decoded_string": Repair(False, "a string that held a JSON object was decoded"),
+    "converted": Repair(False, "an argument was converted, without loss, to its parameter's type"),
+    "trailing_comma": Repair(False, "a comma before a closing bracket was ignored"),
+    "missing_comma": Repair(False, "two values had no comma between them"),
+    "quote_style": Repair(False, "a string had single, triple or curly quotes"),
+    "bare_key": Repair(False, "a key had no quotes"),
+    "comment": Repair(False, "a comment in JSON was ignored"),
+    "python_literal": Repair(False, "True, False, None or a tuple was read as JSON"),
+    "punctuation": Repair(False, "full-width marks, doubled braces or a stray \\n stood in JSON"),
+    "raw_newline": Repair(False, "a JSON string held a raw line break or tab"),
+    "bad_escape": Repair(False, "a backslash that JSON does not allow was read as written"),
+    "inner_quotes": Repair(True, "unescaped quotes were read as part of a string"),
+    "mixed_escapes": Repair(True, "a string had both valid and invalid escapes"),
+    "unclosed_braces": Repair(True, "closing braces were missing after a complete value"),
+    "unclosed_tag": Repair(True, "the call's last closing tag was missing"),
+    "stray_bracket": Repair(True, "an unmatched closing bracket was read as part of the argument"),
+    "dropped_remark": Repair(True, "text after a fenced or quoted input was taken for a remark"),
+    "loose_label": Repair(True, "an everyday word, or words in a sentence, were taken for a label"),
+    "unlabelled_call": Repair(
+        True, "a call had no label, and stood in a sentence or named no tool"
+    ),
+    "joined_calls": Repair(True, "calls with text between them were taken as parallel"),
+    "flat_arguments": Repair(True, "the other keys of a JSON step were taken as its arguments"),
+    "object_as_text": Repair(True, "an object that names no parameter was passed as text"),
+    "prose": Repair(True, "the call was read from a sentence"),
+}
+GUESSES = frozenset(code for code, repair in REPAIRS.items() if repair.guess)
+
+
+class Refusal(Exception):
+    """Raised inside the core when a reply must be Unknown. It never reaches the caller.
+
+    `hint` is a key of the hint table, the reason itself by default; `fields` fill it in.
+    """
+
+    def __init__(self, reason: str, hint: str = "", **fields: object) -> None:
+        self.reason = reason
+        self.hint = hint or reason
+        self.fields = fields
+
+
+class LimitReached(Refusal):
+    """A refusal that no later part of the reply can outrank."""
