@@ -8,7 +8,8 @@ from ._parser import Parser, parse_react
 from ._steps import Action, Call, Final, Step, Turn, Unknown, from_dict
 
 if TYPE_CHECKING:
-    from ._stream import AnswerDelta, Reset, Stream, ThoughtDelta
+    from ._deltas import AnswerDelta, Reset, ThoughtDelta
+    from ._stream import Stream
     from ._tools import Tool
 else:
 
@@ -16,9 +17,9 @@ else:
         """Streams and tools are imported on first use."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from . import _stream, _tools
+        from . import _deltas, _stream, _tools
 
-        return getattr(_tools if name == "Tool" else _stream, name)
+        return getattr({"Tool": _tools, "Stream": _stream}.get(name, _deltas), name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -133,8 +133,10 @@ class _FastPath:
         call.raw = raw
         call.span = start, end
         call.arguments = None
-        if self.tools and (repairs := self._fit(call, repairs)) is None:
-            return None
+        if self.tools:
+            if (noted := self._fit(call)) is None:
+                return None
+            repairs += noted
         action = _new(Action)
         action.calls = (call,)
         action.thought = thought
@@ -172,6 +174,7 @@ class _FastPath:
             or ("~" in text and ("~~" in text or "~[" in text))
             or "◁" in text
             or "｛" in text
+            or "\ufeff" in text
             or ("：" in text and self._has_label(text, "："))
         )
 
@@ -217,14 +220,14 @@ class _FastPath:
             return None
         return value, raw, repairs
 
-    def _fit(self, call: Call, repairs: tuple[str, ...]) -> tuple[str, ...] | None:
+    def _fit(self, call: Call) -> tuple[str, ...] | None:
         assert self.tools
         noted: dict[str, None] = {}
         try:
             self.tools.fit(call, None, noted)
         except (Refusal, RecursionError):
             return None
-        return (*repairs, *noted) if GUESSES.isdisjoint(noted) else None
+        return tuple(noted) if GUESSES.isdisjoint(noted) else None
 
     def _thought(self, head: str) -> str | None:
         """The thought in a head that may have several lines, and labels of its own."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from ._hints import shorten
 from ._json import JSONReader
 from ._patterns import lazy
 from ._repairs import Refusal
-from ._hints import shorten
 from ._schema import Fitter, Mismatch, allowed_types, resolve, signature
 from ._steps import Call
 from ._strings import JSONError

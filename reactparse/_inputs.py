@@ -85,13 +85,14 @@ def _json_input(reply: Reply, start: int) -> Given | None:
         return None
     raw = text[body:end]
     after = skip_space(text, end)
-    if fence and fence[1]:
-        if text.startswith("`", after):
-            end = after + len(fence[1]) - len(text[after : after + len(fence[1])].lstrip("`"))
-        elif not reply.ends(end):
-            return _not_alone(reply, value, end)
-    elif not reply.ends(end) and not _is_remark(text, value, end):
-        return _not_alone(reply, value, end)
+    ticks = fence[1] if fence else None
+    if ticks and text.startswith("`", after):
+        closer = text[after : after + len(ticks)]
+        end = after + len(closer) - len(closer.lstrip("`"))
+    elif not reply.ends(end) and (ticks or not _is_remark(text, value, end)):
+        if isinstance(value, dict):
+            check_complete(reply, end)
+        return None  # code that only starts with a bracket
     reply.repairs.update(reader.repairs)
     if fence:
         reply.repairs["unwrapped"] = None
@@ -105,12 +106,6 @@ def _is_remark(text: str, value: Input, end: int) -> bool:
     if isinstance(value, dict):
         return not _CODE_AFTER_OBJECT.match(text, end, line_end(text, end, 200))
     return bool(_REMARK_AFTER_ARRAY.match(text, end)) and not _CODE_LINE.match(text, end)
-
-
-def _not_alone(reply: Reply, value: Input, end: int) -> None:
-    """Code stays a string, but an object with more JSON after it has lost its shape."""
-    if isinstance(value, dict):
-        check_complete(reply, end)
 
 
 def check_complete(reply: Reply, end: int, siblings: bool = False) -> None:

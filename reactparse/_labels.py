@@ -117,7 +117,7 @@ class Vocabulary:
     @cached_property
     def initials(self) -> frozenset[str]:
         """The first three characters of each label that starts in ASCII, in every letter case."""
-        starts = set()
+        starts: set[str] = set()
         for word in {word.partition(" ")[0][:3] for word in self.roles if word[0].isascii()}:
             cases = [{char, char.upper()} for char in word]
             anything = _ORNAMENTS + "(：（\n" + (_LETTERS if len(word) == 1 else "")

@@ -28,6 +28,7 @@ REPAIRS = {
     "raw_newline": Repair(False, "a JSON string held a raw line break or tab"),
     "bad_escape": Repair(False, "a backslash that JSON does not allow was read as written"),
     "inner_quotes": Repair(True, "unescaped quotes were read as part of a string"),
+    "curly_closer": Repair(True, "a lone curly quote was taken to close a straight one"),
     "mixed_escapes": Repair(True, "a string had both valid and invalid escapes"),
     "unclosed_braces": Repair(True, "closing braces were missing after a complete value"),
     "unclosed_tag": Repair(True, "the call's last closing tag was missing"),

@@ -263,8 +263,8 @@ class Scanner:
             return label if section == "action" else None
         if section == "input":
             flat = self.label is not None and self.label.inline
-            opens = before.rstrip().endswith((":", "：", ","))
-            believable = flat or (starts_sentence(text, label.start) and not opens)
+            enders = '".!?。！？' if role == "final" else '"' * (role == "observation")
+            believable = flat or before.rstrip()[-1] in enders
             return label if believable and "a" not in label.style else None
         if role == "final":
             return None if _HEDGE.search(_CLAUSE.split(before)[-1]) else label

@@ -189,7 +189,7 @@ class Fitter:
         outer = self._exact
         inside: list[Mismatch] = []
         try:
-            for self._exact in (True,) if outer else (True, False):  # noqa: B020
+            for self._exact in (True,) if outer else (True, False):
                 inside.clear()
                 for option in options:
                     try:

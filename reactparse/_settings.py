@@ -88,6 +88,12 @@ def _rules(rules: Any) -> tuple[re.Pattern[str] | Callable[[str], Step | None], 
     return tuple(rule if callable(rule) else check_pattern(rule, "the rule") for rule in rules)
 
 
+def _toolbox(tools: Iterable[Any], max_depth: int) -> "Toolbox":
+    from ._toolbox import Toolbox
+
+    return Toolbox(tools, max_depth)
+
+
 class Settings:
     def __init__(self, tools: Iterable[Any] | None, options: Options) -> None:
         for name in options:
@@ -108,11 +114,7 @@ class Settings:
         self.rules = _rules(get("rules", ()))
         self.max_chars = check_count("max_chars", get("max_chars", 4_000_000))
         self.max_depth = check_count("max_depth", get("max_depth", MAX_DEPTH))
-        self.tools: Toolbox | None = None
-        if tools is not None:
-            from ._toolbox import Toolbox
-
-            self.tools = Toolbox(tools, self.max_depth)
+        self.tools = None if tools is None else _toolbox(tools, self.max_depth)
         if self.dialect not in DIALECTS.values():
             for phrase in self.dialect.phrases:
                 check_pattern(phrase, "the phrase")

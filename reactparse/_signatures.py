@@ -41,7 +41,7 @@ def describe_function(
     bound = getattr(function, "keywords", {})
     notes = {a or b or c: text for a, b, c, text in reversed(_PARAMETER_DOC.findall(details))}
     hints = _type_hints(
-        inner if inspect.isroutine(inner) or isinstance(inner, type) else inner.__call__
+        inner if inspect.isroutine(inner) or isinstance(inner, type) else type(inner).__call__
     )
     types_ = _Types()
     schema: dict[str, Any] = {"type": "object", "properties": {}, "required": []}

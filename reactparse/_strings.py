@@ -99,7 +99,7 @@ def _curly_end(text: str, pos: int, limit: int, repairs: dict[str, None]) -> int
     found = _CURLY_END.search(text, pos + 1, limit + 1) if text[pos] == '"' else None
     if not found or text.find("“", pos, found.start()) >= 0:
         return 0
-    repairs["quote_style"] = None
+    repairs["curly_closer"] = None
     return found.start()
 
 

@@ -38,7 +38,7 @@ def _labelled_answer(reply: Reply, label: Mark) -> Reading | None:
     text, scanner = reply.text, reply.scanner
     start = label.end
     again = reply.vocabulary.label_at(text, start)
-    if again and again.role == "final" and not again.everyday and "!" not in again.style:
+    if again and again.role == "final" and not again.everyday and not again.style.strip("*a"):
         start = again.end
         scanner.jump(start, "final")
     if label.everyday:  # `AI:` and `<answer>` may only introduce a step

@@ -11,7 +11,6 @@ from .._reply import Reply
 from .._strings import JSONError
 from .._tokens import CALL_CLOSERS, DSML, MINIMAX
 
-
 _KEY_NAME = r"""["']?(?P<key>[^"'<>\n]{1,128})["']?"""
 _ANY_PARAMETER = rf"</{DSML}param(?:eter)?>"
 # (opener, closer). The last row is any element, named after its argument.
@@ -22,7 +21,7 @@ _ROWS = (
         r'<\|open\|>argument key="(?P<key>[^"]{1,128})"(?P<kind>[^<]{0,40})<\|sep\|>',
         r"<\|close\|>argument<\|sep\|>",
     ),
-    (rf"(?P<kind>{MINIMAX})?<(?P<key>[\w.-]{{1,128}})>", ""),
+    (rf"(?P<kind>{MINIMAX})?<(?!arg_)(?P<key>[\w.-]{{1,128}})>", ""),
 )
 _TAGS = tuple((lazy(opener), lazy(closer)) for opener, closer in _ROWS)
 _CALL_END = lazy(rf"(?:{MINIMAX})?(?:{CALL_CLOSERS}|</parameters>)")
@@ -57,10 +56,9 @@ def read_parameters(reply: Reply, pos: int) -> tuple[Arguments, int, bool]:
 
 def _parameter(reply: Reply, pos: int, depth: int) -> tuple[str, Any, str, int]:
     text = reply.text
-    for opener, closer in _TAGS:
-        if found := opener.match(text, pos):
-            break
-    else:
+    tags = ((opener.match(text, pos), closer) for opener, closer in _TAGS)
+    found, closer = next((tag for tag in tags if tag[0]), (None, None))
+    if not found or not closer:
         raise Refusal("malformed" if text.find("\n", pos) >= 0 else "truncated")
     key, kind, start = found["key"].strip(), found["kind"] or "", found.end()
     if closer.pattern:

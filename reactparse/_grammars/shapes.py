@@ -152,7 +152,7 @@ class _Shapes:
                 break
         return found
 
-    def _keys(self, step: dict[str, Any]) -> dict[Any, str]:
+    def _keys(self, step: dict[Any, Any]) -> dict[Any, str]:
         """The key that plays each role."""
         watched = [key for key in step if (id(step), key) in self.spans]
         if len(watched) > 1:
@@ -160,7 +160,7 @@ class _Shapes:
         return {_key_role(self.reply.vocabulary, key): key for key in watched}
 
     def _step(
-        self, step: dict[str, Any], keys: dict[Any, str], announced: bool
+        self, step: dict[Any, Any], keys: dict[Any, str], announced: bool
     ) -> list[Call | str]:
         reply = self.reply
         roles = [role for role in ("action", "tool", "name") if role in keys]
@@ -187,7 +187,7 @@ class _Shapes:
         return []
 
     def _is_step(
-        self, step: dict[str, Any], keys: dict[Any, str], role: str, announced: bool
+        self, step: dict[Any, Any], keys: dict[Any, str], role: str, announced: bool
     ) -> bool:
         """A name alone makes no call: data and tool definitions have one too."""
         given = step.get(keys.get("input"))
@@ -203,12 +203,12 @@ class _Shapes:
             return step.get("type") == "tool_use"
         return only_step_keys and ("input" in keys or role != "name")
 
-    def _written(self, step: dict[str, Any], key: str) -> str:
+    def _written(self, step: dict[Any, Any], key: str) -> str:
         start, end = self.spans[id(step), key]
         return self.reply.text[start:end]
 
     def _call(
-        self, written: str, step: dict[str, Any], keys: dict[Any, str], own: str = ""
+        self, written: str, step: dict[Any, Any], keys: dict[Any, str], own: str = ""
     ) -> Call:
         reply = self.reply
         name = resolve_name(written.removeprefix("functions."), reply.settings, reply.repairs)
@@ -234,7 +234,7 @@ class _Shapes:
                 raw = json.dumps(value, ensure_ascii=False)
         return reply.call(name, value, raw, self.spans[id(step), None])
 
-    def _answer(self, step: dict[str, Any], keys: dict[Any, str]) -> str:
+    def _answer(self, step: dict[Any, Any], keys: dict[Any, str]) -> str:
         for role in ("final", "answer", "input"):
             answer = step.get(keys.get(role))
             if isinstance(answer, dict) and answer_member(answer):

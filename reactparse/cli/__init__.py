@@ -1,0 +1,145 @@
+"""The `reactparse` command. Its flags and its JSON are public; its Python names are not."""
+
+import argparse
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from .. import __version__
+from .._dialects import DIALECTS
+from .._parser import Parser
+from ._files import UsageError, read_text
+from ._report import report
+from ._show import explain, show_turns
+from ._vendor import one_file
+
+__all__ = ["main"]
+
+_COMMANDS = {
+    "": "Read one reply of a model and print the step as JSON.",
+    "trace": "Print the turns of a logged run, coloured or not.",
+    "report": "Say how the replies in a JSON Lines file fare.",
+    "vendor": "Print the whole core as one module.",
+}
+_EPILOG = """other commands:
+  reactparse trace FILE          print the turns of a logged run
+  reactparse report FILE.jsonl   shares by kind, format, repair and reason
+  reactparse vendor              print the whole core as one module
+
+exit status: 0 for a decision, 1 for unknown, 2 for wrong use"""
+
+
+def _arguments(command: str) -> argparse.ArgumentParser:
+    flags = argparse.ArgumentParser(
+        prog=f"reactparse {command}".strip(),
+        description=_COMMANDS[command],
+        epilog=None if command else _EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    if command == "vendor":
+        return flags
+    add = flags.add_argument
+    add("file", nargs="?", metavar="FILE", help="default, or -: standard input")
+    add("--encoding", help="default: UTF-8, or UTF-16 or UTF-32 where the file shows it")
+    if command == "report":
+        add("--field", default="text", help="the key of the reply, or a path: choices.0.text")
+    elif command == "trace":
+        add("--json", action="store_true", help="print one JSON object a turn")
+    else:
+        add("--explain", action="store_true", help="show what was read, repaired and dropped")
+        add("--truncated", action="store_true", help="the model hit its token limit")
+        add("--version", action="version", version=f"reactparse {__version__}")
+    add = flags.add_argument_group("parser options").add_argument
+    add("--dialect", choices=list(DIALECTS), metavar="NAME", help=", ".join(DIALECTS))
+    add("--tools", action="append", metavar="A,B", help="the names of the tools")
+    add("--tools-file", metavar="FILE", help="a JSON list of OpenAI, Anthropic or MCP definitions")
+    add("--strict", action="store_true", default=None, help="refuse a reading that needs a guess")
+    add("--max-calls", type=int, metavar="N", help="keep only the first N calls")
+    add("--prefer", choices=["first", "final"], help="final: take an answer after an action")
+    add("--plain-text", choices=["unknown", "final"], help="final: take plain prose as the answer")
+    add("--thinking", action=argparse.BooleanOptionalAction, help="replies start inside <think>")
+    add("--label", action="append", metavar="ROLE=WORD", help="one more label: action=Run")
+    add("--rule", action="append", dest="rules", metavar="REGEX", help="a link of your own")
+    add("--max-chars", type=int, metavar="N", help="refuse a longer reply")
+    add("--max-depth", type=int, metavar="N", help="refuse deeper nesting")
+    return flags
+
+
+def _tools(args: argparse.Namespace) -> list[Any] | None:
+    names = [name.strip() for names in args.tools or () for name in names.split(",")]
+    if args.tools_file is None:
+        return [name for name in names if name] if args.tools else None
+    try:
+        listed = json.loads(read_text(args.tools_file, args.encoding))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{args.tools_file} is not valid JSON: {error}") from None
+    listed = listed.get("tools") if isinstance(listed, dict) else listed
+    if not isinstance(listed, list):
+        raise UsageError(f'{args.tools_file} must hold a list of tools, or {{"tools": [...]}}')
+    return [*filter(None, names), *listed]
+
+
+def _parser(args: argparse.Namespace) -> Parser:
+    names = "dialect strict max_calls prefer plain_text thinking rules max_chars max_depth"
+    options = {name: value for name in names.split() if (value := getattr(args, name)) is not None}
+    for label in args.label or ():
+        role, equals, word = label.partition("=")
+        if not equals:
+            raise UsageError(f"--label {label}: write ROLE=WORD, as in --label action=Run")
+        options.setdefault("labels", {}).setdefault(role, []).append(word)
+    try:
+        return Parser(tools=_tools(args), **options)
+    except (TypeError, ValueError) as error:
+        raise UsageError(str(error)) from None
+
+
+def _run(command: str, args: argparse.Namespace) -> int:
+    if command == "vendor":
+        sys.stdout.write(one_file())
+        return 0
+    if args.file is None and sys.stdin.isatty():
+        raise UsageError("give a file or pipe a reply in; --help lists the options")
+    parser, path = _parser(args), args.file or "-"
+    if command == "report":
+        return report(parser, path, args.encoding, args.field)
+    text = read_text(path, args.encoding)
+    if command == "trace":
+        turns = parser.trace(text)
+        for turn in turns if args.json else ():
+            stored = {"step": turn.step.to_dict(), "observation": turn.observation}
+            print(json.dumps(stored, ensure_ascii=False))
+        if not args.json:
+            print(show_turns(turns))
+        return 0 if any(turn.step.kind != "unknown" for turn in turns) else 1
+    step = parser.parse(text, truncated=args.truncated)
+    print(
+        explain(step, text)
+        if args.explain
+        else json.dumps(step.to_dict(), ensure_ascii=False, indent=2)
+    )
+    return 1 if step.kind == "unknown" else 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    command = words.pop(0) if words and words[0] and words[0] in _COMMANDS else ""
+    args = _arguments(command).parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # JSON is UTF-8 whatever the locale, and a lone surrogate becomes its JSON escape.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = _run(command, args)
+        sys.stdout.flush()
+    except UsageError as error:
+        print(f"reactparse: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return status

@@ -1,0 +1,59 @@
+"""Steps and runs, laid out for a person."""
+
+import json
+import re
+
+from .._repairs import REPAIRS
+from .._steps import Action, Final, Step, Turn
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """A model's text must not be able to drive the terminal."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def _rows(rows: list[tuple[str, str]]) -> str:
+    indent = "\n" + " " * 14
+    return "\n".join(f"  {name:12}" + printable(text).replace("\n", indent) for name, text in rows)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _decision(step: Step, detailed: bool) -> list[tuple[str, str]]:
+    rows = [("thought", step.thought)] if step.thought else []
+    if isinstance(step, Final):
+        return [*rows, ("answer", step.answer)]
+    if not isinstance(step, Action):
+        return [*rows, ("unknown", step.reason), ("hint", step.hint)]
+    for call in step.calls:
+        if detailed:
+            rows.append(("written", step.text[slice(*call.span)]))
+        rows += [("tool", call.tool), ("input", _json(call.input))]
+        if call.arguments is not None:
+            rows.append(("arguments", _json(call.arguments)))
+    return rows
+
+
+def explain(step: Step, reply: str) -> str:
+    rows = _decision(step, detailed=True)
+    for code in step.repairs:
+        guess, meaning = REPAIRS[code]
+        rows.append(("guessed" if guess else "repaired", f"{code}: {meaning}"))
+    if dropped := reply[len(step.text) :].strip():
+        rows.append(("dropped", dropped))
+    title = "no decision" if step.kind == "unknown" else f"{step.kind}, read as {step.format}"
+    return f"{title}\n{_rows(rows)}"
+
+
+def show_turns(turns: list[Turn]) -> str:
+    blocks = []
+    for number, turn in enumerate(turns, 1):
+        rows = _decision(turn.step, detailed=False)
+        if turn.observation is not None:
+            rows.append(("observation", turn.observation))
+        blocks.append(f"turn {number}: {turn.step.kind}\n{_rows(rows)}")
+    return "\n\n".join(blocks) or "no turns: the log has no thought, action or answer"

@@ -1,0 +1,187 @@
+import asyncio
+import random
+
+import pytest
+from support import CASES, act, cut, mangled
+
+from reactparse import AnswerDelta, Final, Parser, Reset, Stream, ThoughtDelta, parse_react
+
+
+def run(parser, chunks, **options):
+    """The events, and the text that was pulled."""
+    pulled = []
+    events = list(parser.stream((pulled.append(chunk) or chunk for chunk in chunks), **options))
+    return events, "".join(pulled)
+
+
+def joined(events, kind):
+    text = ""
+    for event in events:
+        if isinstance(event, kind):
+            text += event.text
+        elif isinstance(event, Reset) and kind is AnswerDelta:
+            text = ""
+    return text
+
+
+def check_guarantees(parser, chunks):
+    events, consumed = run(parser, chunks)
+    *deltas, step = events
+    assert all(isinstance(event, (ThoughtDelta, AnswerDelta, Reset)) for event in deltas)
+    assert step.to_dict() == parser.parse(consumed).to_dict()
+    assert joined(deltas, AnswerDelta) == (step.answer if isinstance(step, Final) else "")
+    return events
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_every_case_in_any_chunks(case):
+    text, rng = case["text"], random.Random(case["id"])
+    parser = Parser(tools=case.get("tools"))
+    for chunks in (list(text), cut(text, rng), cut(text, rng, 60)):
+        step = check_guarantees(parser, chunks)[-1]
+        if "</think>" not in text or "<think>" in text:  # a lone closer cannot be foreseen
+            assert step == parser.parse(text)
+
+
+@pytest.mark.parametrize("options", [{}, {"thinking": True}, {"prefer": "final"}], ids=str)
+def test_mangled_replies_keep_the_guarantees(options):
+    parser, rng = Parser(**options), random.Random(1)
+    for text in mangled(str(options), 500):
+        check_guarantees(parser, cut(text, rng))
+
+
+def test_labelled_answers_stream_without_a_reset():
+    """Nearly all of a labelled answer is out before the reply ends."""
+    streamed = 0
+    for case in CASES:
+        step = parse_react(case["text"])
+        if (
+            isinstance(step, Final)
+            and step.format == "lines"
+            and "\nFinal Answer: " in case["text"]
+        ):
+            stream = Stream(Parser())
+            events = [event for char in case["text"] for event in stream.feed(char)]
+            if not any(isinstance(event, Reset) for event in events):
+                assert step.answer.startswith(joined(events, AnswerDelta)[: len(step.answer)])
+                streamed += len(joined(events, AnswerDelta)) >= len(step.answer) - 12
+            else:
+                assert (
+                    "think" in case["text"]
+                    or case["text"].count("inal") > 1
+                    or "```" in case["text"]
+                ), case["id"]
+    assert streamed > 15
+
+
+def test_only_the_start_of_a_label_is_held_back():
+    stream = Stream(Parser())
+    assert stream.feed("Thought: Easy.\nFinal Answer: It is") == [
+        ThoughtDelta("Easy."),
+        AnswerDelta("It is"),
+    ]
+    assert stream.feed(" noon.\nObs") == [AnswerDelta(" noon.")]
+    assert stream.feed("idian") == [AnswerDelta("\nObsidian")]
+    assert stream.feed(" <") == []
+    assert stream.feed(" 3") == [AnswerDelta(" < 3")]
+    assert stream.close() == [Final("It is noon.\nObsidian < 3")]
+    assert stream.feed("more") == stream.close() == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thought: Look it up.\nAction: search\nAction Input: x",
+        "<think>Look it up.</think>\n**Final Answer:** x",
+        'Look it up.\n```json\n{"action": "search", "action_input": "x"}\n```',
+        "Look it up. Final Answer: x",
+        "思考：Look it up.\n动作：search[x]",
+    ],
+)
+def test_thought_deltas_hold_no_labels(text):
+    assert joined(run(Parser(), text)[0], ThoughtDelta) == "Look it up."
+
+
+@pytest.mark.parametrize(
+    "decided",
+    [
+        "Action: search\nAction Input: x\nObservation: ",
+        "Action: search[x]\n观察：",
+        '{"action": "search", "action_input": "x"}\nObservation: ',
+        "Final Answer: x\n\nQuestion: next?\nThought: ",
+        "Final Answer: x<|im_end|>",
+        "Action: I will look it up.\nObservation: ",
+    ],
+)
+def test_stops_pulling_once_settled(decided):
+    events, consumed = run(Parser(), decided + "invented " * 50)
+    assert len(consumed) <= len(decided) + 2
+    assert events[-1] == parse_react(decided)
+
+
+def test_a_label_in_a_string_does_not_settle():
+    text = 'Action: save\nAction Input: {"text": "a\nObservation: b"}'
+    assert run(Parser(), text)[0][-1] == act("save", {"text": "a\nObservation: b"})
+
+
+@pytest.mark.parametrize("options", [{"prefer": "final"}, {"rules": ["ANSWER=(?P<answer>.+)"]}])
+def test_rules_and_prefer_final_read_to_the_end(options):
+    text = "Action: a[b]\nObservation: c\nFinal Answer: ANSWER=d"
+    events, consumed = run(Parser(**options), text)
+    assert consumed == text and isinstance(events[-1], Final)
+
+
+def test_a_draft_before_a_lone_closer_is_reset():
+    events = check_guarantees(Parser(), "Final Answer: maybe\n</think>\nFinal Answer: surely")
+    assert Reset() in events and events[-1] == Final("surely")
+
+
+def test_thinking_makes_the_draft_a_thought():
+    text = "Action: a[b]\nObservation: c</think>Final Answer: d"
+    events = check_guarantees(Parser(thinking=True), text)
+    assert Reset() not in events and events[-1] == Final("d")
+
+
+def test_truncated_is_asked_at_the_end():
+    state = {"cut": False}
+
+    def chunks():
+        yield "Final Answer: half a"
+        state["cut"] = True
+
+    *_, reset, step = Parser().stream(chunks(), truncated=lambda: state["cut"])
+    assert (reset, step.reason) == (Reset(), "truncated")
+
+
+@pytest.mark.parametrize(
+    ("options", "start", "piece", "reason", "within"),
+    [
+        ({"max_chars": 100}, "Final Answer: ", "a", "too_long", 101),
+        ({}, "Action: f\nAction Input: ", "[", "too_deep", 130),
+        ({"prefer": "final"}, "Action: f\nAction Input: ", '{"a":', "too_deep", 540),
+        ({"max_depth": 5}, "Action: f", "(", "too_deep", 16),
+    ],
+)
+def test_limits_refuse_at_once(options, start, piece, reason, within):
+    events, consumed = run(Parser(**options), [start, *[piece] * 5000])
+    assert events[-1].reason == reason and len(consumed) <= within
+
+
+def test_astream_gives_the_same_events():
+    text = "Thought: Hm.\nFinal Answer: Noon.\nObservation: and so on"
+
+    async def collect():
+        async def chunks():
+            for char in text:
+                yield char
+
+        return [event async for event in Parser().astream(chunks())]
+
+    assert asyncio.run(collect()) == run(Parser(), text)[0]
+
+
+def test_misuse_raises():
+    with pytest.raises(TypeError, match="must be a str"):
+        Stream(Parser()).feed(b"x")
+    with pytest.raises(TypeError, match="takes a Parser"):
+        Stream("auto")
