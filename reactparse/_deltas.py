@@ -47,6 +47,7 @@ _LINE_START = lazy(rf"{LEAD}(?:\d{{1,3}}\Z)?([^\n:：*(（】\]]*)([^:：]*)([:�
 _OPEN_FENCE = lazy(r"(?:`+|~+)[\w+#.-]{0,20}[ \t\r]*\Z")
 _OPEN_VALUE = lazy(r"""[{｛\[]+\s*[\w$]*[ \t]?\Z""")
 _FENCE_LINES = lazy(r"(?m)^[ \t]*```\w*[ \t\r]*$")
+_ENDING_ROLES = ("observation", "question", "final")
 _THOUGHT_ROLES = ("thought", "think", "unthink", "restart", "turn")
 
 
@@ -74,7 +75,8 @@ class Buffer:
 class Deltas:
     def __init__(self, settings: Settings) -> None:
         self.answer = Buffer()  # the answer deltas since the last Reset
-        self.may_be_settled = False  # set at each mark that could end a decision
+        # Set at a mark after a decision: one that ends most decisions, or one that ends some.
+        self.likely_settled = self.maybe_settled = False
         self._settings = settings
         self._scanner = Scanner(settings.vocabulary, "", settings.thinking)
         self._events: list[Delta] = []
@@ -161,8 +163,10 @@ class Deltas:
     def _enter(self, mark: Mark) -> None:
         role, was = mark.role, self._showing
         self._sent = max(self._sent, mark.end)
-        if role == "end" or (self._decided and role not in ("input", "value", "tag", "fence")):
-            self.may_be_settled = True
+        if role == "end" or (self._decided and role in _ENDING_ROLES) or was is AnswerDelta:
+            self.likely_settled = True
+        elif self._decided and role in ("thought", "action"):
+            self.maybe_settled = True
         if role == "restart":
             self._decided = self._explicit = False
         if (

@@ -18,7 +18,7 @@ from ._repairs import GUESSES, Refusal
 from ._settings import Settings
 from ._steps import Action, Call, Final, Input, Step
 
-_MAX_LENGTH = 20_000  # beyond this, the fixed costs of the chain no longer matter
+_MAX_LENGTH = 8_000  # beyond this, the fixed costs of the chain no longer matter
 _MAX_NAMES = 256
 _USUAL_LABELS = {
     "thought": ("thought", False),
@@ -35,7 +35,7 @@ _NAME = lazy(r" ?\n?([A-Za-z@][\w .@-]{0,60})\n+Action Input")
 # In an answer, only emphasis or a heading's signs may stand before a label.
 _LINE_STARTS = lazy(r"\n[ \t\r*_#]*(...?)")
 _ANGLE_TOKEN = lazy(r"<[/\w|｜\]]")
-_CALL_LINE = lazy(r"[ \t]*\S{1,70}[(\[]")
+_LIKE_A_CALL = lazy(r"[ \t]*\S{1,70}[(\[]")
 _OBSERVATION = r"\nObserv(?:ation:|(?:ation)?\Z)"
 _TAIL = lazy(_OBSERVATION)
 _AFTER_JSON = lazy(rf"(\s*\n```)?(?:\Z|(\s*){_OBSERVATION})")
@@ -188,7 +188,7 @@ class _FastPath:
                 return ""
         if everyday and (not answer[:1].isalnum() or "{" in answer or "`" in answer):
             return ""
-        if everyday and (_CALL_LINE.match(answer) or self.vocabulary.label_at(answer, 0)):
+        if everyday and (_LIKE_A_CALL.match(answer) or self.vocabulary.label_at(answer, 0)):
             return ""
         starts = _LINE_STARTS.findall("\n" + answer)
         if self.initials.isdisjoint(starts) and "".join(starts).isascii():
@@ -251,7 +251,7 @@ class _FastPath:
                 if start is not None and (piece := head[start:pos].strip()):
                     pieces.append(piece)
                 start, line = end if label.role == "question" else None, line[label.end :]
-            elif ("(" in line or "[" in line) and _CALL_LINE.match(line):
+            elif ("(" in line or "[" in line) and _LIKE_A_CALL.match(line):
                 return None
             if ":" in line and self._has_label(line, ":"):
                 return None

@@ -110,7 +110,7 @@ _HINTS = {
 _HINT_LANGUAGES = ("en", "zh", "ru")
 _HAN, _KANA = lazy("[\u3400-\u9fff]"), lazy("[\u3040-\u30ff]")
 _CYRILLIC, _LATIN = lazy("[а-яёА-ЯЁ]+"), lazy("[A-Za-z]+")
-_MAX_NAMES = 30
+_NAMES_SHOWN = 30
 
 
 def _reply_language(sample: str, default: str) -> str:
@@ -141,7 +141,7 @@ def write_hint(refusal: Refusal, reply: str, dialect: Dialect, tools: list[str])
     fields.update(written_labels(dialect), tools="", nearest="")
     fields["how"] = say["how"].format(**fields)
     if tools:
-        names = [*tools[:_MAX_NAMES], "…"] if len(tools) > _MAX_NAMES else tools
+        names = [*tools[:_NAMES_SHOWN], "…"] if len(tools) > _NAMES_SHOWN else tools
         fields["tools"] = say["tools"].format(", ".join(names))
     if refusal.hint == "unknown_tool":
         from difflib import get_close_matches  # slow to import, and seldom needed

@@ -55,7 +55,7 @@ _SENTENCE_ENDS = tuple(".!?:;。！？：；…\"'”)]}）>-—,，")
 
 
 def fold_label(word: str) -> str:
-    word = word.lower()
+    word = word.lower().replace("\u0307", "")  # the dot that lower() leaves of a Turkish İ
     return word if word.isalpha() else _SEPARATORS.sub(" ", word).strip()
 
 

@@ -59,7 +59,7 @@ def is_quoted(text: str, pos: int) -> bool:
     before = line_before(text, pos)
     return bool(
         (before.count('"') - before.count('\\"')) % 2
-        or before.count("`") % 2
+        or before.replace("```", "").count("`") % 2
         or before.endswith(("'", "‘"))
         or any(before.count(left) > before.count(right) for left, right in ("“”", "「」", "«»"))
     )

@@ -38,6 +38,7 @@ REPAIRS = {
     "unlabelled_call": Repair(
         True, "a call had no label, and stood in a sentence or named no tool"
     ),
+    "spaced_name": Repair(True, "several words with no input were taken for one name"),
     "joined_calls": Repair(True, "calls with text between them were taken as parallel"),
     "flat_arguments": Repair(True, "the other keys of a JSON step were taken as its arguments"),
     "object_as_text": Repair(True, "an object that names no parameter was passed as text"),

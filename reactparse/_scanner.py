@@ -28,7 +28,9 @@ _TRIGGERS["final"] = lazy(_ALWAYS)
 _SECTIONS = {"action": "action", "input": "input", "final": "final", "fence": "after"}
 
 _BLANK = lazy(r"[ \t\r]{0,200}(?:\n|\Z)")
-_FENCE = lazy(r"(`{3,12}|~{3,12})(?:([\w+#.-]{0,20})[ \t\r]{0,20}(?=\n|\Z))?")
+_FENCE = lazy(
+    r"(`{3,12}|~{3,12})(?:([\w+#.-]{0,20})[ \t\r]{0,20}(?=\n|\Z|<[|｜]|</s>|</\w*answer>))?"
+)
 _FENCE_LINE = lazy(r"[ \t]{0,24}(?:```|~~~)")
 JSON_START = lazy(r"""(?:\[\s*)?[{｛]\{?\s*(?:["'“”‘]|[\w$]{1,40}[ \t]?[:：]|/[/*])""")
 # A call, or a name above its arguments as GLM writes it.
@@ -36,6 +38,7 @@ _CALL_LINE = lazy(
     r"[ \t]{0,24}(?:\[|`|\*\*)?[^\W\d][\w.-]{0,63}(?:[(\[]|[ \t\r]{0,9}\n[ \t]{0,9}(?:\{|```))"
 )
 _NAME_OR_CALL = lazy(r"[ \t]{0,9}[`*]{0,2}(?:[^\W\d][\w.-]{0,63}[(\[]|[!-~]{1,64}\s{0,9}$)", re.M)
+_FIELD = lazy(r"[*_]{0,2}[^\W\d][\w ]{0,24}[*_]{0,2}(?::[*_]{0,2} |：)\S")
 _HEDGE = lazy(HEDGES)
 _CLAUSE = lazy(r"[.!?。！？]")
 
@@ -244,6 +247,10 @@ class Scanner:
             return _SURE if own or role != "action" or style != "a" else _DOUBTFUL
         if opener and opener.tentative:
             return _SURE  # this answer is itself in doubt
+        above = line_before(self.text, label.start - 1)
+        in_form = opener and label.start - len(above) > opener.end and _FIELD.match(above)
+        if in_form and not self.doubt:
+            return _DOUBTFUL  # one more field of a form: "Method: ...", "Observation: ..."
         if role == "action" and not _NAME_OR_CALL.match(self.text, label.end):
             return _DOUBTFUL
         return _SURE if own else _DOUBTFUL
@@ -327,7 +334,8 @@ class Scanner:
             mark.role = "end"
             return mark if opener and opener.word.startswith("<") else None
         if kind == "end":
-            return None if found[0] == "</s>" and "<s>" in before else mark
+            struck_out = found[0] == "</s>" and before.count("<s>") > before.count("</s>")
+            return None if struck_out else mark
         if kind == "unthink":
             paired, self._think_in_payload = self._think_in_payload, False
             fenced = self.outer and not self._wrapper

@@ -70,7 +70,8 @@ def describe_function(
     @functools.wraps(function)
     def call(**arguments: Any) -> Any:
         built = _build_members(builds, arguments)
-        return function(*(built.pop(p.name, p.default) for p in positional), **built)
+        first = [built.pop(p.name, p.default) for p in positional]
+        return function(*first, **built)
 
     return summary, schema, call
 

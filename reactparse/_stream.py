@@ -27,8 +27,8 @@ class Stream:
         self._deltas = Deltas(settings)
         self._text = Buffer()
         self._settles_early = not settings.rules and settings.prefer == "first"
-        self._probed = 0  # the characters that all probes have read
-        self._depth = self._next_depth_probe = 0
+        self._probed = 0  # the characters that probes at likely places have read
+        self._depth = self._next_depth_probe = self._next_probe = 0
 
     def feed(self, chunk: str) -> list[Event]:
         """The events that this chunk brings. Once the step is out, chunks are ignored."""
@@ -41,18 +41,29 @@ class Stream:
         if size > self._settings.max_chars:
             return self._finish(Chain(self._text.value(), self._settings).step(False))
         events: list[Event] = [*self._deltas.feed(chunk)]
-        deep = self._may_be_too_deep(chunk) and size >= self._next_depth_probe
-        if deep:
-            self._next_depth_probe = size + size // 2
-        due = self._settles_early and self._deltas.may_be_settled
-        if deep or (due and self._probed < 6 * size + 20_000):
-            self._deltas.may_be_settled, self._probed = False, self._probed + size
+        if self._probe_is_due(chunk, size):
             chain = Chain(self._text.value(), self._settings)
             step = chain.step(False)
             too_deep = isinstance(step, Unknown) and step.reason == "too_deep"
             if too_deep or (self._settles_early and chain.settled()):
                 events += self._finish(step)
         return events
+
+    def _probe_is_due(self, chunk: str, size: int) -> bool:
+        """Likely places share a budget of twice the text; others wait until it has doubled."""
+        deltas = self._deltas
+        if self._may_be_too_deep(chunk) and size >= self._next_depth_probe:
+            self._next_depth_probe = size + size // 2
+        elif not self._settles_early:
+            return False
+        elif deltas.likely_settled and self._probed < 2 * size + 20_000:
+            self._probed += size
+        elif deltas.maybe_settled and size >= self._next_probe:
+            self._next_probe = 2 * size if size > 1_000 else 0
+        else:
+            return False
+        deltas.likely_settled = deltas.maybe_settled = False
+        return True
 
     def close(self, truncated: bool = False) -> list[Event]:
         """The last events, ending with the step; none if it is already out."""

@@ -40,7 +40,10 @@ _FOLLOWERS = {
 }
 _CURLY_END = lazy(r'”(?=\s*(?:[,，]\s*["“]|[}｝]))')
 
-_ESCAPE = lazy(r"\\(u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[0-9a-fA-F]{4}|.)", re.S)
+_ESCAPES = dict(zip("\\\"'/bfnrt", "\\\"'/\b\f\n\r\t", strict=True))
+_ESCAPE = lazy(
+    r"(?s)\\(u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|.)"
+)
 _NOT_JSON_ESCAPE = lazy(r"""\\(?![\\/"'bfnrt]|u[0-9a-fA-F]{4})""")
 _CONTROL = lazy(r"[\x00-\x1f]")
 _WINDOWS_PATH = lazy(r"[A-Za-z]:\\[^\\]")
@@ -113,31 +116,30 @@ def unescape(body: str, repairs: dict[str, None]) -> str:
         repairs["raw_newline"] = None
     if "\\" not in body:
         return body
-    hidden = body.replace("\\\\", "\0\0")
-    if not _NOT_JSON_ESCAPE.search(hidden):
+    hidden = body.replace("\\\\", "\0")
+    if _NOT_JSON_ESCAPE.search(hidden):
+        repairs["bad_escape"] = None
+        decoded = "\\\"'/"
+        if "\\n" in hidden and not _WINDOWS_PATH.search(body):
+            decoded += "ntr"
+            repairs["mixed_escapes"] = None
+    else:
+        try:
+            return str(_LENIENT.decode(f'"{body}"'))
+        except ValueError:  # it holds a bare " or a \'
+            decoded = "".join(_ESCAPES)
         if "\\'" in hidden:
             repairs["bad_escape"] = None
-        uniform = body.replace("\\\\", "\\u005c").replace("\\'", "'").replace('\\"', '"')
-        return str(_LENIENT.decode('"' + uniform.replace('"', '\\"') + '"'))
-    repairs["bad_escape"] = None
-    decoded = "\\\"'/"
-    if "\\n" in hidden and not _WINDOWS_PATH.search(body):
-        decoded += "ntr"
-        repairs["mixed_escapes"] = None
     # A piece at a time, so that a million escapes are never a million objects at once.
     done, pieces, pos = [], [], 0
     for found in _ESCAPE.finditer(body):
         if len(found[1]) > 1 or found[1] in decoded:
-            pieces += [body[pos : found.start()], _decode_escape(found[0])]
+            pieces += [
+                body[pos : found.start()],
+                _ESCAPES.get(found[1]) or _LENIENT.decode(f'"{found[0]}"'),
+            ]
             pos = found.end()
             if len(pieces) > 256:
                 done.append("".join(pieces))
                 pieces.clear()
     return "".join([*done, *pieces, body[pos:]])
-
-
-def _decode_escape(escape: str) -> str:
-    try:
-        return str(_LENIENT.decode(f'"{escape}"'))
-    except ValueError:
-        return "'" if escape == "\\'" else escape

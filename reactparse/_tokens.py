@@ -44,7 +44,7 @@ _CALL_OPENERS = (
     rf"|(?:{_ASSISTANT} to=|<\|channel\|>\w{{1,12}} ?to=)"
     r"|</?parameter[=>]|<arg_key>"  # the remains of a call whose start is lost
 )
-_KINDS = {
+_TOKEN_KINDS = {
     "tag": f"{CALL_WRAPPERS}|{_CALL_OPENERS}",
     "final": r"<(?:final_)?answer>|<\|channel\|>final<\|message\|>|<\|open\|>response<\|sep\|>",
     "observation": r"<(?:tool_response|tool_result|function_results|observation)>"
@@ -59,7 +59,7 @@ _KINDS = {
     "unthink": r"</(?:\w{1,8}:)?think>|\[/THINK\]|◁/think▷|<channel\|>",
     **{f"think{row}": opener for row, (opener, _) in enumerate(REASONING)},
 }
-TOKEN = lazy("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
+TOKEN = lazy("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _TOKEN_KINDS.items()))
 REASONING_CLOSERS = {f"think{row}": lazy(closer) for row, (_, closer) in enumerate(REASONING)}
 CALL_CLOSER = lazy(CALL_CLOSERS)
 

@@ -54,6 +54,8 @@ class Tool:
 
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+# The parameters of LangChain's plain Tool.
+ONE_STRING = {"type": "object", "properties": {"tool_input": {"type": "string"}}}
 _NO_PARAMETERS = {"type": "object", "properties": {}}
 
 
@@ -85,8 +87,7 @@ def as_tool(given: Any) -> Tool:
 def _framework_tool(tool: Any) -> tuple[Schema | None, Callable[..., Any] | None]:
     if hasattr(tool, "tool_call_schema"):  # LangChain
         if tool.args_schema is None and list(tool.args) == ["tool_input"]:
-            one_string = {"type": "object", "properties": {"tool_input": {"type": "string"}}}
-            return one_string, lambda tool_input="": tool.invoke(tool_input)
+            return ONE_STRING, lambda tool_input="": tool.invoke(tool_input)
         return _model_schema(tool.tool_call_schema), lambda **given: tool.invoke(given)
     if hasattr(tool, "args_schema"):  # CrewAI
         return _model_schema(tool.args_schema), getattr(tool, "run", None)

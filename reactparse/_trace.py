@@ -1,12 +1,13 @@
 """Cutting the log of a whole run into turns."""
 
+import copy
 from collections.abc import Iterator
 
 from ._chain import Chain
 from ._grammars.bare import read_bare
 from ._labels import Mark
-from ._patterns import lazy, line_before, skip_space
-from ._repairs import Refusal
+from ._patterns import lazy, line_before, line_end, skip_space
+from ._repairs import LimitReached, Refusal
 from ._reply import Reply
 from ._settings import Settings
 from ._steps import Turn, Unknown
@@ -49,7 +50,9 @@ def _coloured_pairs(log: str) -> Iterator[tuple[str, str | None]]:
 
 def _labelled_pairs(log: str, settings: Settings) -> Iterator[tuple[str, str | None]]:
     """A turn runs to an observation, or past an answer; an observation runs to the next step."""
-    reply = Reply(log, settings, thinking=False)
+    one_call = copy.copy(settings)
+    one_call.max_calls = 1  # enough to know a step by
+    reply = Reply(log, one_call, thinking=False)
     scanner = reply.scanner
     start = 0
     text: str | None = None  # the turn whose observations are being collected
@@ -105,7 +108,9 @@ def _is_step(reply: Reply, mark: Mark, observing: bool) -> bool:
         return False
     try:
         return read_bare(reply, mark) is not None
-    except Refusal:
+    except Refusal as refusal:
+        if isinstance(refusal, LimitReached):  # the rest of the line would only meet it again
+            reply.scanner.jump(line_end(reply.text, mark.end, len(reply.text)), "after")
         return not observing
 
 

@@ -100,7 +100,7 @@ def _labelled_action(reply: Reply, label: Mark) -> Reading | None:
             given = read_input(reply, following.end)
             if given.value or spaced or bracket[0] == head.end() + 1:
                 return _with_input(reply, label, head["name"], following, given)
-        if not _is_remark(reply, head["name"], head.end("name") - spaced, bracket[0], label):
+        if not _comments_on_name(reply, head["name"], head.end("name") - spaced, bracket[0], label):
             if not _confirm_call(reply, label, head["name"], bracket[0]):
                 return None
             return read_calls(reply, head, bracket)
@@ -108,7 +108,7 @@ def _labelled_action(reply: Reply, label: Mark) -> Reading | None:
     return _named_action(reply, label, pos, end)
 
 
-def _is_remark(reply: Reply, name: str, start: int, end: int, label: Mark) -> bool:
+def _comments_on_name(reply: Reply, name: str, start: int, end: int, label: Mark) -> bool:
     """Whether the bracket after a name comments on it. Refuses where that cannot be told."""
     text = reply.text
     if _NO_INPUT_NEEDED.match(text, start):
@@ -138,7 +138,8 @@ def _confirm_call(reply: Reply, label: Mark, name: str, end: int) -> bool:
     if not listed_name(name, reply.settings) and not numbered:
         if " " in name or text[end - 1] not in "])":
             return False
-        reply.repairs["loose_label"] = None
+        if text[end - 1] == ")" or label.inline:
+            reply.repairs["loose_label"] = None
     label.everyday = False
     return True
 
@@ -151,6 +152,9 @@ def _named_action(reply: Reply, label: Mark, pos: int, end: int) -> Reading | No
         scanner.put_back(mark)
         end = mark.start
     written = text[pos:end].rstrip()
+    if mark and mark.role == "final" and not written:
+        mark.inline = False
+        return None
     if mark and mark.inline:
         written = written.rstrip(",，;；|")
     if not label.tentative and not mark and (split := _unlabelled_input(reply, written, pos, end)):
@@ -263,7 +267,9 @@ def _without_input(
         return reply.answer("lines", below, span[1], closed)
     if below and not _TALK.fullmatch(below[:_LINE_REACH].partition("\n")[0].rstrip()):
         raise Refusal("malformed", "no_input_label", name=name)
-    if not reply.settings.tools and not all(word[0].isupper() for word in name.split()[1:]):
-        raise Refusal("malformed", "bad_name", name=name)  # "search Paris" or "look around"
+    if " " in name and not reply.settings.tools:  # "search Paris", "look around", "Get Time"
+        if not all(word[0].isupper() for word in name.split()):
+            raise Refusal("malformed", "bad_name", name=name)
+        reply.repairs["spaced_name"] = None
     end = span[0] + len(written)
     return Reading("lines", [reply.call(name, "", "", (label.start, end))], end, closed)

@@ -1,0 +1,86 @@
+"""Coverage-guided fuzzing with atheris: `fuzz.py parser|json FOLDER -max_total_time=600`.
+
+FOLDER is libFuzzer's corpus. If it is new, it is seeded with the test cases.
+"""
+
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["reactparse"]):
+    for _lazy in ("_stream", "_trace", "_toolbox"):
+        import_module(f"reactparse.{_lazy}")
+    from corpus import load
+
+    from reactparse import AnswerDelta, Final, Parser, Reset, from_dict, repair_json
+
+
+def search(query: str, limit: int = 5, tags: list[str] | None = None) -> None: ...
+
+
+PARSERS = [
+    Parser(),
+    Parser(tools=[search, "f", "weather"]),
+    Parser(prefer="final", plain_text="final", max_calls=1),
+    Parser("zh", thinking=True, strict=True, max_depth=3),
+]
+
+
+def check_parser(data: bytes) -> None:
+    text = data.decode("utf-8", "surrogateescape")
+    parser = PARSERS[len(data) % len(PARSERS)]
+    step = parser.parse(text)
+    stored = step.to_dict()
+    assert text.startswith(step.text)
+    assert from_dict(json.loads(json.dumps(stored, allow_nan=False))) == step
+    assert parser._read(text, False).to_dict() == stored, "the fast path disagrees"
+    parser.trace(text)
+    *deltas, last = parser.stream(text[pos : pos + 23] for pos in range(0, len(text), 23))
+    answer = ""
+    for delta in deltas:
+        answer = "" if isinstance(delta, Reset) else answer
+        answer += delta.text if isinstance(delta, AnswerDelta) else ""
+    assert answer == (last.answer if isinstance(last, Final) else "")
+
+
+def check_json(data: bytes) -> None:
+    text = data.decode("utf-8", "surrogateescape")
+    try:
+        valid = json.dumps(json.loads(text), allow_nan=False)
+    except (ValueError, RecursionError):
+        valid = None
+    try:
+        value = repair_json(text)
+    except ValueError as error:
+        assert "position" in str(error)
+        assert valid is None or "nesting" in str(error) or "too large" in str(error)
+        return
+    written = json.dumps(value, allow_nan=False)
+    if valid is not None and valid.count("[") + valid.count("{") < 90:
+        assert written == valid
+        # Four failures of the standard decoder leave the rest to the tolerant reader.
+        forced = repair_json('[[1,], [1,], [1,], [1,], {"a": ' + text + ",}]")
+        assert json.dumps(forced[-1]["a"]) == valid
+
+
+def main() -> None:
+    if len(sys.argv) < 3 or sys.argv[1] not in ("parser", "json"):
+        sys.exit(__doc__)
+    target, folder = sys.argv.pop(1), Path(sys.argv[1])
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        for number, case in enumerate(load(Path(__file__).parent.parent / "tests" / "cases")):
+            text = case["text"]
+            text = (
+                text if target == "parser" else text[max(0, text.find("{")) : text.rfind("}") + 1]
+            )
+            (folder / str(number)).write_text(text[:600], "utf-8")
+    atheris.Setup(sys.argv, check_parser if target == "parser" else check_json)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()

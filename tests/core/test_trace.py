@@ -1,0 +1,47 @@
+import pytest
+from support import act, mangled
+
+from reactparse import Final, Parser, Turn, Unknown
+
+RUN = [Turn(act("tide", "Cork"), "High at noon.\nResult: 4 m"), Turn(Final("Noon."))]
+GREEN, BLUE, OFF = "\x1b[32;1m\x1b[1;3m", "\x1b[36;1m\x1b[1;3m", "\x1b[0m"
+SEEN = RUN[0].observation
+LOGS = {
+    "lines": f"Question: When?\nThought: Look.\nAction: tide\nAction Input: Cork\nObservation: {SEEN}\nThought: So.\nFinal Answer: Noon.",
+    "numbered": f"Action 1: tide[Cork]\nObservation 1: {SEEN}\nAction 2: Finish[Noon.]\n",
+    "chinese": f"动作：tide\n动作输入：Cork\n观察：{SEEN}\n最终答案：Noon.",
+    "json": f'{{"action": "tide", "action_input": "Cork"}}\nObservation: {SEEN}\n```json\n{{"action": "Final Answer", "action_input": "Noon."}}\n```',
+    "tags": f"<tool_call>tide('Cork')</tool_call>\n<tool_response>\n{SEEN}\n</tool_response>\n<think>So.</think>\nFinal Answer: Noon.",
+    "any colour": f"\x1b[1mAction:{OFF} tide[Cork]\n\x1b[33mObservation: {SEEN}{OFF}\nFinal Answer: Noon.",
+    "langchain": f"\n\x1b[1m> Entering new AgentExecutor chain...{OFF}\n{GREEN}Action: tide\nAction Input: Cork{OFF}{BLUE}{SEEN}{OFF}{GREEN} So.\nFinal Answer: Noon.{OFF}\n\n\x1b[1m> Finished chain.{OFF}\n",
+    "older langchain": f"{GREEN}Action: tide\nAction Input: Cork{OFF}\nObservation: {BLUE}{SEEN}{OFF}\nThought:{GREEN}Final Answer: Noon.{OFF}",
+    "uncoloured langchain": f"> Entering new AgentExecutor chain...\nAction: tide\nAction Input: Cork\nObservation: {SEEN}\nThought: So.\nFinal Answer: Noon.\n\n> Finished chain.",
+}
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_a_run(name):
+    assert Parser().trace(LOGS[name]) == RUN
+
+
+def test_several_runs_in_one_log():
+    assert Parser().trace(LOGS["lines"] + "\n\n" + LOGS["lines"]) == RUN * 2
+
+
+def test_unreadable_turns_parallel_calls_and_labels_in_strings():
+    log = (
+        "Thought: hm\nObservation: Invalid format.\n"
+        'Action: a[x]\nAction: b\nAction Input: {"t": "1\nObservation: 2"}\nObservation: A\nObservation: B\n'
+        "Action: c[y]"
+    )
+    assert Parser().trace(log) == [
+        Turn(Unknown("no_decision"), "Invalid format."),
+        Turn(act("a", "x", "b", {"t": "1\nObservation: 2"}), "A\nB"),
+        Turn(act("c", "y")),
+    ]
+
+
+def test_any_text_gives_turns_from_that_text():
+    assert Parser().trace("") == []
+    for text in mangled("trace", 1500):
+        assert all(turn.step.text in text for turn in Parser().trace(text))
