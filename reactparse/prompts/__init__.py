@@ -1,0 +1,16 @@
+"""Format instructions, worked examples, stop words and prompt templates."""
+
+from ._format import Example, example_turns, instructions, render, stop_words
+from ._templates import Template, get_template, load_template, register_template
+
+__all__ = [
+    "Example",
+    "Template",
+    "example_turns",
+    "get_template",
+    "instructions",
+    "load_template",
+    "register_template",
+    "render",
+    "stop_words",
+]

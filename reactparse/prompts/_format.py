@@ -1,0 +1,189 @@
+"""Writing the format that the parser reads: steps, examples, instructions and stop words."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from .._dialects import ENGLISH, Dialect, written_labels
+from .._parser import Parser
+from .._schema import resolve, signature
+from .._settings import find_dialect
+from .._steps import Action, Call, Final, Step, Turn
+from .._toolbox import Toolbox
+from .._tools import Tool
+from ._texts import WORDINGS, Wording
+
+Style = Literal["lines", "bracket", "json"]
+Message = dict[str, str]
+STYLES = ("lines", "bracket", "json")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A worked example: a question, and the turns that answer it."""
+
+    question: str
+    turns: Sequence[Turn]
+
+
+class Format:
+    """A dialect's labels, a style and a language."""
+
+    def __init__(self, dialect: str | Dialect, style: str, language: str | None = None) -> None:
+        self.dialect = find_dialect(dialect)
+        language = language or self.dialect.language
+        if style not in STYLES:
+            raise ValueError(f"style must be 'lines', 'bracket' or 'json', not {style!r}")
+        if language not in WORDINGS:
+            raise ValueError(f"language must be 'en', 'zh' or 'ru', not {language!r}")
+        self.style = style
+        self.wording: Wording = WORDINGS[language]
+        self.labels = written_labels(self.dialect)
+        self.finish = (*self.dialect.finish, *ENGLISH.finish)[0]
+
+    def line(self, role: str, value: str) -> str:
+        label = self.labels[role]
+        return f"{label}{'' if label.endswith('：') else ' '}{value}".rstrip(" ")
+
+    def render(self, step: Step) -> str:
+        if not isinstance(step, (Action, Final)):
+            raise TypeError(f"only an Action or a Final can be rendered, not {step!r:.60}")
+        names = {call.tool for call in step.calls} if isinstance(step, Action) else None
+        reader = _reader(self.dialect)
+        reader = reader if names is None else reader.replace(tools=names)
+        for text in self._spellings(step):
+            again = reader.parse(text)
+            if again == step and not again.guessed and again.text == text:
+                return text
+        raise ValueError(f"no text reads back as {step!r:.200}")
+
+    def _spellings(self, step: Action | Final) -> Iterator[str]:
+        """This style first; then JSON, which can hold a payload that looks like a label."""
+        thought = self.line("thought", step.thought) + "\n" if step.thought else ""
+        yield thought + self._decision(step, self.style)
+        yield thought + self._decision(step, "json")
+        yield self._decision(step, "json", step.thought)
+
+    def _decision(self, step: Action | Final, style: str, thought: str = "") -> str:
+        calls = step.calls if isinstance(step, Action) else ()
+        if style == "json":
+            pairs = [(call.tool, call.input) for call in calls]
+            pairs = pairs if isinstance(step, Action) else [("Final Answer", step.answer)]
+            note = {"thought": thought} if thought else {}
+            objects = [{**note, "action": name, "action_input": value} for name, value in pairs]
+            return f"```json\n{_as_text(objects[0] if len(objects) == 1 else objects)}\n```"
+        if isinstance(step, Final):
+            bracket = self.line("action", f"{self.finish}[{step.answer}]")
+            return bracket if style == "bracket" else self.line("final", step.answer)
+        if style == "bracket":
+            return "\n".join(self.line("action", f"{c.tool}[{_as_text(c.input)}]") for c in calls)
+        return "\n".join(
+            f"{self.line('action', c.tool)}\n{self.line('input', _as_text(c.input))}" for c in calls
+        )
+
+    def built_in_examples(self, with_tools: bool = True) -> list[Example]:
+        question, plan, query, result, enough, answer = self.wording.lookup
+        call = Turn(Action((Call("search", query),), thought=plan), result)
+        lookup = Example(question, [call, Turn(Final(answer, thought=enough))])
+        question, thought, answer = self.wording.greeting
+        greeting = Example(question, [Turn(Final(answer, thought=thought))])
+        return [lookup, greeting] if with_tools else [greeting]
+
+    def turns(self, examples: Iterable[Example]) -> list[Message]:
+        messages = []
+        for example in examples:
+            messages.append({"role": "user", "content": self.line("question", example.question)})
+            for turn in example.turns:
+                messages.append({"role": "assistant", "content": self.render(turn.step)})
+                if turn.observation is not None:
+                    messages.append(
+                        {"role": "user", "content": self.line("observation", turn.observation)}
+                    )
+        return messages
+
+    def instructions(self, tools: Sequence[Tool] | None) -> str:
+        """With `tools` None, the tools are taken to be listed elsewhere in the prompt."""
+        words = self.wording
+        rules = [words.steps, words.answering[self.style]]
+        if tools is None or tools:
+            rules[1:1] = [words.calling[self.style], words.waiting]
+        how = "\n".join(rules).format(finish=self.finish, **self.labels)
+        if tools is None:
+            return how
+        return "\n\n".join(
+            [words.tools, describe_tools(tools), how] if tools else [words.no_tools, how]
+        )
+
+    def stop_words(self) -> list[str]:
+        return ["\n" + self.labels["observation"], "\n" + self.labels["question"]]
+
+
+@lru_cache(maxsize=32)
+def _reader(dialect: Dialect) -> Parser:
+    return Parser(dialect)
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def describe_tools(tools: Iterable[Tool]) -> str:
+    lines = []
+    for tool in tools:
+        about = " ".join(tool.description.split())
+        lines.append(f"- {signature(tool)}" + (f": {about}" if about else ""))
+        root = tool.parameters or {}
+        for name, member in resolve(root, root).get("properties", {}).items():
+            if note := resolve(member, root).get("description"):
+                lines.append(f"    {name}: {' '.join(str(note).split())}")
+    return "\n".join(lines)
+
+
+def render(step: Step, *, dialect: str | Dialect = "auto", style: Style = "lines") -> str:
+    """Write a step as a model would, so that parsing it gives the same decision.
+
+    A payload that the style cannot hold exactly is written as JSON. Raises ValueError for a step
+    that no text reads back as, such as an empty answer.
+    """
+    return Format(dialect, style).render(step)
+
+
+def instructions(
+    tools: Iterable[Any] | None = None,
+    *,
+    dialect: str | Dialect = "auto",
+    style: Style = "lines",
+    language: str | None = None,
+    examples: Iterable[Example] | None = None,
+) -> str:
+    """Format instructions as one text: the tools' signatures, the rules and worked examples.
+
+    `examples` replaces the built-in ones; pass () to send them as chat turns instead.
+    """
+    form = Format(dialect, style, language)
+    listed = None if tools is None else list(Toolbox(tools, 1).by_name.values())
+    turns = form.turns(form.built_in_examples(listed != []) if examples is None else examples)
+    shown = "\n".join(
+        "\n" * turn["content"].startswith(form.labels["question"]) + turn["content"]
+        for turn in turns
+    )
+    return form.instructions(listed) + (f"\n\n{form.wording.examples}\n{shown}" if turns else "")
+
+
+def example_turns(
+    examples: Iterable[Example] | None = None,
+    *,
+    dialect: str | Dialect = "auto",
+    style: Style = "lines",
+    language: str | None = None,
+) -> list[Message]:
+    """Worked examples, the built-in ones by default, as chat messages."""
+    form = Format(dialect, style, language)
+    return form.turns(form.built_in_examples() if examples is None else examples)
+
+
+def stop_words(dialect: str | Dialect = "auto") -> list[str]:
+    """Where a model should be stopped: before it invents an observation or a new question."""
+    return Format(dialect, "lines").stop_words()

@@ -1,0 +1,106 @@
+"""Named prompt templates, including those written for LangChain's hub."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
+
+from ._format import Example, Format, Style
+
+_FIELDS = "instructions|tools|tool_names|input|context|chat_history|agent_scratchpad"
+_FIELD = re.compile(rf"\{{({_FIELDS})\}}")
+_ESCAPE_OR_FIELD = re.compile(rf"\{{\{{|\}}\}}|{_FIELD.pattern}")
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    """A prompt for `Agent`.
+
+    `text` may hold {instructions}, {tools}, {tool_names} and {context}; it is then the system
+    message. With {input} it is the user's message, and with {agent_scratchpad} the whole run is
+    written into it, as is {chat_history}. `rules` are appended. `examples` go in as chat turns:
+    None means the built-in ones if the text has {instructions}, and otherwise none.
+    """
+
+    text: str = "{instructions}"
+    _: KW_ONLY
+    style: Style = "lines"
+    language: str | None = None
+    examples: Sequence[Example] | None = None
+    rules: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str) or isinstance(self.rules, str):
+            raise TypeError("a Template takes its text as a str and its rules as a list of str")
+        if "{agent_scratchpad}" in self.text and "{input}" not in self.text:
+            raise ValueError("a template with {agent_scratchpad} needs {input} for the question")
+        Format("auto", self.style, self.language)  # checks both
+
+    def with_rules(self, *rules: str) -> "Template":
+        """A copy with these rules appended."""
+        return replace(self, rules=(*self.rules, *rules))
+
+    def format(self, **values: str) -> str:
+        """Fill in the fields, in one pass: braces in the values stay text.
+
+        So do the template's own, unless all of them are fields or doubled, as LangChain
+        requires: then a doubled brace is one brace. A field with no value is left empty.
+        """
+        escaped = not re.search("[{}]", _ESCAPE_OR_FIELD.sub("", self.text))
+        pattern = _ESCAPE_OR_FIELD if escaped else _FIELD
+        text = self.text
+        if self.rules:
+            heading = Format("auto", self.style, self.language).wording.rules
+            rules = "\n".join([heading, *(f"- {rule}" for rule in self.rules)])
+            # They go before the paragraph of the question, which must stay last.
+            cut = text.rfind("\n\n", 0, text.rindex("{input}")) if "{input}" in text else len(text)
+            parts = [text[: max(cut, 0)], text[max(cut, 0) :].lstrip("\n")]
+        else:
+            rules, parts = "", [text, ""]
+        before, after = (
+            pattern.sub(lambda found: values.get(found[1], "") if found[1] else found[0][0], part)
+            for part in parts
+        )
+        return "\n\n".join(filter(None, [before, rules, after]))
+
+
+_REGISTRY = {
+    "react": Template(),
+    "react-bracket": Template(style="bracket"),
+    "react-json": Template(style="json"),
+}
+
+
+def get_template(name: str) -> Template:
+    if name not in _REGISTRY:
+        raise ValueError(
+            f"no template is named {name!r:.60}: use one of {', '.join(_REGISTRY)}, "
+            "or pass Template(text)"
+        )
+    return _REGISTRY[name]
+
+
+def register_template(name: str, template: Template | str, *, replace: bool = False) -> None:
+    """Make a template available by name, in the whole process."""
+    if name in _REGISTRY and not replace:
+        raise ValueError(f"a template is already named {name!r}: pass replace=True to replace it")
+    _REGISTRY[name] = template if isinstance(template, Template) else Template(template)
+
+
+def load_template(path: str | os.PathLike[str], *, encoding: str | None = None) -> Template:
+    """The template whose text is in a file: UTF-8, or UTF-16 with a byte-order mark."""
+    data = Path(path).read_bytes()
+    encoding = encoding or ("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+    try:
+        text = data.decode(encoding)
+        if "\0" in text:
+            raise UnicodeError
+    except UnicodeError:
+        raise ValueError(
+            f"{path} is not {encoding} text: pass its encoding, as in encoding='gb18030'"
+        ) from None
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip()
+    if not text:
+        raise ValueError(f"{path} is empty")
+    return Template(text)

@@ -1,0 +1,115 @@
+"""The wording of the instructions and of the built-in examples. Data only."""
+
+from typing import NamedTuple
+
+
+class Wording(NamedTuple):
+    tools: str
+    no_tools: str
+    steps: str
+    calling: dict[str, str]  # by style
+    waiting: str
+    answering: dict[str, str]
+    examples: str
+    rules: str
+    context: str
+    # question, thought, tool input, observation, thought, answer
+    lookup: tuple[str, str, str, str, str, str]
+    greeting: tuple[str, str, str]  # question, thought, answer
+
+
+WORDINGS = {
+    "en": Wording(
+        tools="Answer the user's question. You can call these tools:",
+        no_tools="Answer the user's question.",
+        steps='Work one step at a time. Begin each reply with "{thought}" and a short thought.',
+        calling={
+            "lines": 'To call a tool, write "{action}" and its name on one line, then "{input}" '
+            "and its input on the next. Give several arguments as a JSON object.",
+            "bracket": 'To call a tool, write "{action}", its name, and its input in square '
+            "brackets. Give several arguments as a JSON object.",
+            "json": 'To call a tool, write one JSON object with its name under "action" and its '
+            'input under "action_input".',
+        },
+        waiting='Then stop: the result will come to you after "{observation}". Never write it yourself.',
+        answering={
+            "lines": 'When you know the answer, write "{final}" and the answer.',
+            "bracket": 'When you know the answer, write "{action} {finish}" with the answer in '
+            "square brackets.",
+            "json": 'When you know the answer, write the same object with "Final Answer" under '
+            '"action" and the answer under "action_input".',
+        },
+        examples="These examples show the format. Call only the tools that are listed above.",
+        rules="Also follow these rules:",
+        context="Context:",
+        lookup=(
+            "How tall is the lighthouse at Hook Head?",
+            "I should look up its height.",
+            "Hook Head lighthouse height",
+            "The tower is 35 metres high.",
+            "That answers the question.",
+            "35 metres",
+        ),
+        greeting=("What is the opposite of north?", "I need no tool for this.", "South"),
+    ),
+    "zh": Wording(
+        tools="请回答用户的问题。你可以调用这些工具：",
+        no_tools="请回答用户的问题。",
+        steps="每次只走一步。每条回复先写“{thought}”和简短的想法。",
+        calling={
+            "lines": "要调用工具时，一行写“{action}”和工具名，下一行写“{input}”和输入。有多个参数时写成 JSON 对象。",
+            "bracket": "要调用工具时，写“{action}”和工具名，再把输入放进方括号。有多个参数时写成 JSON 对象。",
+            "json": '要调用工具时，写一个 JSON 对象："action" 是工具名，"action_input" 是输入。',
+        },
+        waiting="写完就停下：结果会跟在“{observation}”后面发给你，不要自己编写。",
+        answering={
+            "lines": "知道答案后，写“{final}”和答案。",
+            "bracket": "知道答案后，写“{action}{finish}”，再把答案放进方括号。",
+            "json": '知道答案后，写同样的对象："action" 是 "Final Answer"，"action_input" 是答案。',
+        },
+        examples="下面的例子只演示格式。你只能调用上面列出的工具。",
+        rules="另请遵守这些规则：",
+        context="背景资料：",
+        lookup=(
+            "大雁塔有多高？",
+            "我得查一下它的高度。",
+            "大雁塔 高度",
+            "塔高约 64 米。",
+            "可以回答了。",
+            "约 64 米",
+        ),
+        greeting=("北的反方向是什么？", "这不需要工具。", "南"),
+    ),
+    "ru": Wording(
+        tools="Ответьте на вопрос пользователя. Вам доступны инструменты:",
+        no_tools="Ответьте на вопрос пользователя.",
+        steps="Делайте по одному шагу. Начинайте каждое сообщение с «{thought}» и короткой мысли.",
+        calling={
+            "lines": "Чтобы вызвать инструмент, напишите в одной строке «{action}» и его имя, а в "
+            "следующей «{input}» и ввод. Несколько аргументов передавайте JSON-объектом.",
+            "bracket": "Чтобы вызвать инструмент, напишите «{action}», его имя и ввод в квадратных "
+            "скобках. Несколько аргументов передавайте JSON-объектом.",
+            "json": 'Чтобы вызвать инструмент, напишите один JSON-объект: имя в поле "action", '
+            'ввод в поле "action_input".',
+        },
+        waiting="Затем остановитесь: результат придёт после «{observation}». Не пишите его сами.",
+        answering={
+            "lines": "Когда ответ известен, напишите «{final}» и сам ответ.",
+            "bracket": "Когда ответ известен, напишите «{action} {finish}» и ответ в квадратных скобках.",
+            "json": 'Когда ответ известен, напишите такой же объект: "Final Answer" в поле '
+            '"action" и ответ в поле "action_input".',
+        },
+        examples="Примеры показывают только формат. Вызывайте лишь инструменты из списка выше.",
+        rules="Соблюдайте также эти правила:",
+        context="Контекст:",
+        lookup=(
+            "Какова высота Шуховской башни?",
+            "Нужно узнать её высоту.",
+            "Шуховская башня высота",
+            "Высота башни 160 метров.",
+            "Теперь можно ответить.",
+            "160 метров",
+        ),
+        greeting=("Какая сторона света противоположна северу?", "Инструмент не нужен.", "Юг"),
+    ),
+}

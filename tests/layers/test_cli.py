@@ -1,0 +1,152 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, act
+
+from reactparse import Final, from_dict, parse_react
+from reactparse.cli import main
+
+REPLY = "思考：查一下\n动作：search\n动作输入：成都\n气温\n"
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(content, *words):
+        path = tmp_path / "input"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return main([*words, str(path)]), *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
+def test_files_read_like_clean_ones(run, encoding, newline):
+    status, out, err = run(REPLY.replace("\n", newline).encode(encoding))
+    assert (status, json.loads(out), err) == (0, parse_react(REPLY).to_dict(), "")
+    assert "成都" in out
+
+
+def test_standard_input_and_output_are_utf8_in_any_locale():
+    done = subprocess.run(
+        [sys.executable, "-m", "reactparse"],
+        input='{"action": "查", "action_input": "\\ud800"}'.encode(),
+        capture_output=True,
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+        cwd=ROOT,
+    )
+    assert (done.returncode, from_dict(json.loads(done.stdout))) == (0, act("查", "\ud800"))
+
+
+def test_an_undecodable_file_names_the_cure(run):
+    status, out, err = run(REPLY.encode("gb18030"))
+    assert (status, out, err.count("\n")) == (2, "", 1) and "--encoding gb18030" in err
+    assert run(REPLY.encode("gb18030"), "--encoding", "gb18030")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--encoding", "nope"], "no text encoding"),
+        (["--encoding", "utf-16"], "not utf-16"),
+        (["--tools-file", "missing.json"], "No such file"),
+        (["--tools-file", "."], "cannot read"),
+        (["--tools-file", str(ROOT / "LICENSE")], "not valid JSON"),
+        (["--label", "Run"], "ROLE=WORD"),
+        (["--max-calls", "0"], "at least 1"),
+        (["--rule", "("], "not a valid regex"),
+    ],
+)
+def test_wrong_use_is_one_line(run, words, cause):
+    status, out, err = run("x", *words)
+    assert (status, out, err.count("\n")) == (2, "", 1) and cause in err
+
+
+@pytest.mark.parametrize(
+    ("reply", "words", "status"),
+    [
+        ("Hello", [], 1),
+        ("Hello", ["--plain-text", "final"], 0),
+        ("Action: f[x]", ["--tools", "g, h"], 1),
+        ("Action: f[x]", ["--tools", "g", "--tools", "f"], 0),
+        ("Action: f[x]", ["--thinking"], 1),
+        ("Final Answer: x", ["--truncated"], 1),
+        ("调用f，参数为x", ["--strict"], 1),
+        ("动作：f[x]", ["--dialect", "en"], 1),
+        ("Run: f[x]", ["--label", "action=Run"], 0),
+        ("!f x", ["--rule", r"!(?P<tool>\w+) (?P<input>.*)"], 0),
+    ],
+)
+def test_flags(run, reply, words, status):
+    assert run(reply, *words)[0] == status
+
+
+def test_a_tools_file_gives_arguments(run, tmp_path):
+    tools = tmp_path / "tools.json"
+    tools.write_text(
+        '{"tools": [{"name": "f", "inputSchema": {"properties": {"n": {"type": "integer"}}}}]}'
+    )
+    assert from_dict(json.loads(run("Action: f[2]", "--tools-file", str(tools))[1])).arguments == {
+        "n": 2
+    }
+
+
+def test_explain(run):
+    out = run("Hm.\nAction: f\nAction Input: {a: 'x'\nObservation: \x1b[2J", "--explain")[1]
+    for part in ("action, read as lines", 'input       {"a": "x"}', "repaired    bare_key"):
+        assert part in out
+    assert "guessed     unclosed_braces" in out and "dropped     Observation: \\x1b[2J" in out
+
+
+def test_trace(run):
+    log = "\x1b[32mAction: f[x]\x1b[0m\nObservation: 晴\nFinal Answer: y"
+    status, out, _ = run(log, "trace")
+    assert (
+        status == 0
+        and "turn 1: action" in out
+        and "observation 晴" in out
+        and "turn 2: final" in out
+    )
+    turns = [json.loads(line) for line in run(log, "trace", "--json")[1].splitlines()]
+    assert [(from_dict(t["step"]), t["observation"]) for t in turns] == [
+        (act("f", "x"), "晴"),
+        (Final("y"), None),
+    ]
+    assert run("", "trace")[0] == 1
+
+
+def test_report_goes_on_after_bad_lines(run):
+    replies = ["Action: f[x]", "Final Answer: y\nThought: z", "Hello", "Action: f[x"]
+    lines = [json.dumps({"choices": [{"text": text}]}).encode() for text in replies]
+    lines[1:1] = [b"{oops", b"", b'{"other": 1}', b'"\xff"']
+    status, out, err = run(b"\r\n".join(lines), "report", "--field", "choices.0.text")
+    assert status == 0 and "replies: 4, bad lines skipped: 3" in out
+    rows = [line.split() for line in out.splitlines()]
+    for row in (
+        ["unknown", "2", "50.0%"],
+        ["bracket", "1", "25.0%"],
+        ["dropped_tail", "1", "25.0%"],
+    ):
+        assert row in rows
+    assert "truncated, first on line 8\n  reply: 'Action: f[x'" in out
+    assert [line.split(", ")[1][:14] for line in err.splitlines()] == [
+        "line 2: not JS",
+        "line 4: no fie",
+        "line 5: cannot",
+    ]
+
+
+def test_report_without_replies_is_wrong_use(run):
+    status, _, err = run('{"reply": "x"}', "report")
+    assert status == 2 and "--field" in err and "holds no replies" in err
+
+
+def test_report_shows_progress_only_on_a_terminal(run, monkeypatch):
+    assert run('"x"', "report")[2] == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "1 lines read" in run('"x"', "report")[2]

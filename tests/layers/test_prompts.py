@@ -1,0 +1,127 @@
+import random
+
+import pytest
+from support import CASES, FRAGMENTS, act
+
+from reactparse import Dialect, Final, Parser, Unknown, parse_react
+from reactparse.prompts import (
+    Template,
+    example_turns,
+    get_template,
+    instructions,
+    load_template,
+    register_template,
+    render,
+    stop_words,
+)
+
+STYLES = ["lines", "bracket", "json"]
+DIALECTS = ["auto", "en", "zh", "ru", "qwen", "minimax", "chatglm", "glm", "baichuan", "ernie"]
+DIALECTS.append(Dialect("mine", action=["Run"], input=["With"], finish=["Done"]))
+
+
+@pytest.mark.parametrize("language", [None, "en", "zh", "ru"])
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: getattr(dialect, "name", dialect))
+def test_every_example_parses(dialect, style, language):
+    options = {"dialect": dialect, "style": style, "language": language}
+    parser = Parser(dialect, tools=["search"], strict=True)
+    turns = example_turns(**options)
+    replies = [turn["content"] for turn in turns if turn["role"] == "assistant"]
+    steps = [parser.parse(reply) for reply in replies]
+    assert [(s.kind, s.format, s.repairs) for s in steps] == [
+        (k, style, ()) for k in ("action", "final", "final")
+    ]
+    assert all(step.thought for step in steps)
+    assert all(reply in instructions(["search"], **options) for reply in replies)
+    observation, question = stop_words(dialect)
+    assert turns[0]["content"].startswith(question[1:]) and turns[2]["content"].startswith(
+        observation[1:]
+    )
+
+
+def test_instructions_show_signatures_in_the_dialects_labels():
+    def tide(port: str, days: int = 1):
+        """High and low water.
+
+        Args:
+            port: The harbour.
+        """
+
+    text = instructions([tide, "clock"], dialect="glm")
+    assert (
+        "- tide(port: string, days?: integer): High and low water.\n    port: The harbour.\n- clock"
+        in text
+    )
+    assert "“工具输入：”" in text and "Action" not in text
+    assert "Action" not in instructions([])
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_rendered_step_parses_to_the_same_decision(style):
+    steps = [
+        step
+        for case in CASES
+        if (step := parse_react(case["text"], case.get("tools"))).kind != "unknown"
+    ]
+    rng = random.Random(style)
+    for _ in range(300):
+        payload = "a" + "".join(rng.choices(FRAGMENTS, k=5)) + "z"
+        steps += [
+            act("f", payload),
+            act("f", {"k": payload}, "g", [payload]),
+            Final(payload, thought=payload),
+        ]
+    for step in steps:
+        tools = {call.tool for call in step.calls} if step.kind == "action" else None
+        assert parse_react(render(step, style=style), tools) == step
+
+
+def test_render_refuses_what_cannot_be_read_back():
+    with pytest.raises(ValueError, match="reads back"):
+        render(Final(""))
+    with pytest.raises(TypeError):
+        render(Unknown("empty"))
+
+
+def test_braces():
+    values = {"input": "{tools} {{x}}", "tools": "T"}
+    assert (
+        Template('{tools} {{"a": {{"b": 1}}}} {input}').format(**values)
+        == 'T {"a": {"b": 1}} {tools} {{x}}'
+    )
+    assert Template('{tools} {"a": {"b": 1}} {name}').format(**values) == 'T {"a": {"b": 1}} {name}'
+
+
+def test_rules_are_appended_before_the_question():
+    rules = "Also follow these rules:\n- Be {{brief}}.\n- Cite {input}."
+    assert (
+        Template("Hi.").with_rules("Be {{brief}}.", "Cite {input}.").format() == f"Hi.\n\n{rules}"
+    )
+    hub = Template(
+        "Hi.\n\nQuestion: {input}\nThought:{agent_scratchpad}",
+        rules=["Be {{brief}}.", "Cite {input}."],
+    )
+    assert hub.format(input="Why?") == f"Hi.\n\n{rules}\n\nQuestion: Why?\nThought:"
+
+
+def test_the_registry():
+    assert get_template("react-json").style == "json"
+    register_template("terse", "Be terse. {instructions}")
+    with pytest.raises(ValueError, match="replace=True"):
+        register_template("terse", "Other.")
+    register_template("terse", Template("Other."), replace=True)
+    assert get_template("terse") == Template("Other.")
+    with pytest.raises(ValueError, match="react-bracket"):
+        get_template("missing")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_loading_from_a_file(tmp_path, encoding):
+    path = tmp_path / "prompt.txt"
+    path.write_bytes("你好\r\n{tools}\r\n".encode(encoding))
+    assert load_template(path) == Template("你好\n{tools}")
+    path.write_bytes("你好".encode("gb18030"))
+    with pytest.raises(ValueError, match="gb18030"):
+        load_template(path)
+    assert load_template(path, encoding="gb18030") == Template("你好")
