@@ -1,0 +1,130 @@
+"""What a run reports: its events, its result and its errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from .._steps import Call, Step, Turn
+from .._deltas import AnswerDelta, Reset, ThoughtDelta
+
+
+class Truncated(str):
+    """A model returns its reply, or yields its last chunk, as this if it hit its token limit."""
+
+    __slots__ = ()
+
+
+@dataclass(slots=True)
+class Result:
+    """`answer` is None unless `stop_reason` is "final_answer"."""
+
+    answer: str | None
+    turns: list[Turn]
+    stop_reason: Literal["final_answer", "max_iterations", "max_retries", "error"]
+
+
+class AgentError(Exception):
+    """The run could not go on. `turns` holds what it had done, and `__cause__` a model's error."""
+
+    def __init__(self, message: str, turns: Sequence[Turn] = ()) -> None:
+        super().__init__(message)
+        self.turns = list(turns)
+
+
+class BudgetError(AgentError):
+    """The instructions and the question, which are never cut, do not fit the token budget."""
+
+
+@dataclass(slots=True)
+class ContextInitialized:
+    type: ClassVar[str] = "context_initialized"
+    question: str
+    context: str
+
+
+@dataclass(slots=True)
+class IterationStart:
+    type: ClassVar[str] = "iteration_start"
+    iteration: int
+
+
+@dataclass(slots=True)
+class ReasoningStart:
+    """The model is about to be asked, with these messages of about so many tokens."""
+
+    type: ClassVar[str] = "reasoning_start"
+    iteration: int
+    messages: list[dict[str, str]]
+    tokens: int
+
+
+@dataclass(slots=True)
+class ReasoningComplete:
+    type: ClassVar[str] = "reasoning_complete"
+    iteration: int
+    step: Step
+
+
+@dataclass(slots=True)
+class ToolCallStart:
+    type: ClassVar[str] = "tool_call_start"
+    iteration: int
+    call: Call
+
+
+@dataclass(slots=True)
+class ToolCallComplete:
+    """`error` is what the tool raised, if it did; `observation` then describes it."""
+
+    type: ClassVar[str] = "tool_call_complete"
+    iteration: int
+    call: Call
+    observation: str
+    error: Exception | None
+
+
+@dataclass(slots=True)
+class ContextUpdated:
+    type: ClassVar[str] = "context_updated"
+    iteration: int
+    turn: Turn
+
+
+@dataclass(slots=True)
+class FinalAnswer:
+    type: ClassVar[str] = "final_answer"
+    answer: str
+    result: Result
+
+
+@dataclass(slots=True)
+class MaxIterationsReached:
+    type: ClassVar[str] = "max_iterations_reached"
+    result: Result
+
+
+@dataclass(slots=True)
+class Error:
+    """The run ends: the retries are used up, or `error` is about to be raised."""
+
+    type: ClassVar[str] = "error"
+    message: str
+    result: Result
+    error: AgentError | None = None
+
+
+Event = (
+    ContextInitialized
+    | IterationStart
+    | ReasoningStart
+    | ThoughtDelta
+    | AnswerDelta
+    | Reset
+    | ReasoningComplete
+    | ToolCallStart
+    | ToolCallComplete
+    | ContextUpdated
+    | FinalAnswer
+    | MaxIterationsReached
+    | Error
+)
