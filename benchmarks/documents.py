@@ -1,0 +1,96 @@
+"""How indexing grows with the text, and a keyword search against BM25 in Python."""
+
+import itertools
+import math
+import random
+import re
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from reactparse.documents import Document
+
+ALPHABETS = {
+    "English": "abcdefghijklmnopqrstuvwxyz",
+    "Chinese": "".join(map(chr, range(0x4E00, 0x4E00 + 2500))),
+}
+
+
+def vocabulary(language: str) -> list[str]:
+    rng = random.Random(0)
+    sizes = (2, 2) if language == "Chinese" else (3, 9)
+    return ["".join(rng.choices(ALPHABETS[language], k=rng.randint(*sizes))) for _ in range(20_000)]
+
+
+def write(language: str, size: int) -> str:
+    """About `size` bytes of paragraphs, with word frequencies by Zipf's law."""
+    rng, words = random.Random(1), vocabulary(language)
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    space = "" if language == "Chinese" else " "
+    parts, written = list[str](), 0
+    while written < size:
+        heading = f"# Part {len(parts)}\n\n" * (len(parts) % 12 == 0)
+        parts.append(heading + space.join(rng.choices(words, cum_weights=weights, k=80)))
+        written += len(parts[-1].encode())
+    return "\n\n".join(parts)
+
+
+def best_time(work: Callable[[], object], rounds: int = 5) -> float:
+    times = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def python_search(document: Document, language: str) -> Callable[[str], list[int]]:
+    """BM25 over every group. Its words are counted beforehand, outside the timing."""
+    token = re.compile(r"(?=(\w\w))" if language == "Chinese" else r"\w+")
+    counts = [Counter(token.findall(group.text)) for group in document.groups]
+    lengths = [count.total() for count in counts]
+    mean = sum(lengths) / len(lengths)
+    spread = Counter(word for count in counts for word in count)
+
+    def search(query: str) -> list[int]:
+        rarity = {
+            w: math.log(1 + (len(counts) - spread[w] + 0.5) / (spread[w] + 0.5))
+            for w in query.split()
+        }
+        scores = [
+            sum(
+                idf * count[w] * 2.2 / (count[w] + 1.2 * (0.25 + 0.75 * length / mean))
+                for w, idf in rarity.items()
+            )
+            for count, length in zip(counts, lengths, strict=True)
+        ]
+        return sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:5]
+
+    return search
+
+
+def main() -> None:
+    failed = False
+    for language in ALPHABETS:
+        small, large = write(language, 500_000), write(language, 5_000_000)
+        times = [best_time(partial(Document, text)) for text in (small, large)]
+        document, rng = Document(large), random.Random(2)
+        ours = next(tool.function for tool in document.tools() if tool.name == "keyword_search")
+        assert ours
+        queries = [" ".join(rng.sample(vocabulary(language)[100:5000], 3)) for _ in range(20)]
+        fast, slow = (
+            sum(best_time(partial(search, query)) for query in queries) / len(queries)
+            for search in (ours, python_search(document, language))
+        )
+        print(
+            f"{language}: 5 MB is indexed in {times[1]:.2f} s, {times[1] / times[0]:.1f} times 500 KB; "
+            f"a search takes {fast * 1e3:.2f} ms, {slow / fast:.1f} times faster than Python"
+        )
+        failed = failed or times[1] > 12 * times[0] or slow < 10 * fast
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,157 @@
+"""Keyword and boolean search, on SQLite's FTS5.
+
+FTS5 takes a run of Chinese for one word, and its trigram tokenizer misses two-character words.
+So each such character is indexed as a word, and a Chinese word is searched as a phrase.
+A model's query never reaches the match syntax: only quoted letters and digits do.
+"""
+
+import re
+import sqlite3
+import threading
+import unicodedata
+from collections.abc import Sequence
+
+from .._patterns import CJK
+from ._groups import Group
+
+_HAN_RUN = re.compile(f"[{CJK}]+")
+_WORD = re.compile(rf"[{CJK}]+|(?:(?![{CJK}])[^\W_])+")
+# The Porter stemmer knows only English. A Russian word loses its ending and is a prefix.
+_RUSSIAN = re.compile(
+    r"([а-я]{3,}?)(?:ами|ями|ого|его|ому|ему|ыми|ими|[аяоеы][хм]|[оеиы]й|[аяоеыиую][яею]|ов|ев|[аяоеыиуюьй])?"
+)
+_BOOLEAN = re.compile(r'"[^"]*"|“[^”]*”|[()（）]|&&?|\|\|?|[^\s()（）"&|]+')
+_OPERATORS = {"&": "AND", "&&": "AND", "|": "OR", "||": "OR", "（": "(", "）": ")"}
+_MAX_TERMS, _MAX_NESTING = 64, 8
+
+
+def _fold(text: str) -> str:
+    return (
+        text
+        if text.isascii()
+        else unicodedata.normalize("NFKC", text).replace("ё", "е").replace("Ё", "Е")
+    )
+
+
+def _spaced(text: str) -> str:
+    text = _fold(text).encode("utf-8", "replace").decode()
+    return text if text.isascii() else _HAN_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+def _stem(word: str) -> tuple[str, bool]:
+    """What to look for, and whether as a prefix."""
+    russian = _RUSSIAN.fullmatch(word)
+    return (russian[1], True) if russian else (word, False)
+
+
+def _phrase(words: Sequence[str]) -> str:
+    return " + ".join(f'"{_spaced(stem)}"' + "*" * prefix for stem, prefix in map(_stem, words))
+
+
+def _words(query: str) -> list[str]:
+    return _WORD.findall(_fold(query[:1000]).lower())
+
+
+def keywords(query: str) -> list[str]:
+    """The words of a query. Chinese has no spaces, so a run also counts by its pairs."""
+    found = []
+    for word in _words(query):
+        found.append(word)
+        if len(word) > 2 and _HAN_RUN.match(word):
+            found += [word[place : place + 2] for place in range(len(word) - 1)]
+    return list(dict.fromkeys(found))[:_MAX_TERMS]
+
+
+def highlighter(query: str) -> re.Pattern[str]:
+    """Finds roughly what the index matched, to choose an excerpt."""
+    words = (word for word in keywords(query) if word not in ("and", "or", "not"))
+    stems = (w[: max(4, len(w) - 3)] if w.isascii() else _stem(w)[0] for w in words)
+    return re.compile(
+        "|".join(sorted(stems, key=len, reverse=True)).replace("е", "[её]") or "^", re.I
+    )
+
+
+class _BooleanQuery:
+    """any = all ("OR" all)*;  all = one ("AND"? one)*;  one = "NOT"* ("(" any ")" | phrase)"""
+
+    def __init__(self, query: str) -> None:
+        self.tokens = [_OPERATORS.get(token, token) for token in _BOOLEAN.findall(query)][::-1]
+        if query.count('"') % 2:
+            raise ValueError("a quotation mark is not closed")
+        if len(self.tokens) > 2 * _MAX_TERMS:
+            raise ValueError(f"the query has more than {2 * _MAX_TERMS} parts")
+        self.match = self._any(0)
+        if self.tokens:
+            raise ValueError("a ) has no (")
+
+    def _take(self, operator: str) -> bool:
+        taken = bool(self.tokens) and self.tokens[-1].upper() == operator
+        if taken:
+            self.tokens.pop()
+        return taken
+
+    def _any(self, depth: int) -> str:
+        parts = [self._all(depth)]
+        while self._take("OR"):
+            parts.append(self._all(depth))
+        return " OR ".join(parts)
+
+    def _all(self, depth: int) -> str:
+        parts = [self._one(depth)]
+        while self.tokens and self.tokens[-1].upper() not in ("OR", ")"):
+            self._take("AND")
+            parts.append(self._one(depth))
+        return " AND ".join(parts)
+
+    def _one(self, depth: int) -> str:
+        if depth > _MAX_NESTING:
+            raise ValueError("the query is nested too deeply")
+        if self._take("NOT"):  # FTS5 has only "a NOT b", so every row has a word in `every`
+            return f"(every: x NOT {self._one(depth + 1)})"
+        if self._take("("):
+            inner = self._any(depth + 1)
+            if not self._take(")"):
+                raise ValueError("a ( has no )")
+            return f"({inner})"
+        token = self.tokens.pop() if self.tokens else ""
+        if token.upper() in ("AND", "OR") or not _words(token):
+            raise ValueError(f"expected a word, not {token or 'the end'!r}")
+        phrase = _phrase(_words(token)[:_MAX_TERMS])
+        return "{title body}: " + (phrase.rstrip("*") + "*" if token.endswith("*") else phrase)
+
+
+class Index:
+    """Each search gives the places of the best groups, best first."""
+
+    def __init__(self, groups: Sequence[Group]) -> None:
+        self._lock = threading.Lock()  # an agent calls tools from several threads
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        try:
+            self._database.execute(
+                "CREATE VIRTUAL TABLE groups USING fts5(title, body, every, content='', "
+                "tokenize='porter unicode61 remove_diacritics 2')"
+            )
+        except sqlite3.OperationalError as error:
+            raise RuntimeError(f"this Python's SQLite was built without FTS5 ({error})") from error
+        with self._database:
+            self._database.executemany(
+                "INSERT INTO groups(rowid, title, body, every) VALUES (?, ?, ?, 'x')",
+                ((place, _spaced(g.title), _spaced(g.text)) for place, g in enumerate(groups)),
+            )
+
+    def __del__(self) -> None:
+        self._database.close()
+
+    def ranked(self, query: str, limit: int, title_weight: float = 1.0) -> list[int]:
+        terms = " OR ".join(_phrase([word]) for word in keywords(query))
+        if not terms:
+            raise ValueError("the query has no word to search for")
+        return self._search(f"{{title body}}: ({terms})", limit, title_weight)
+
+    def boolean(self, query: str, limit: int) -> list[int]:
+        return self._search(_BooleanQuery(query).match, limit, 1.0)
+
+    def _search(self, match: str, limit: int, title_weight: float) -> list[int]:
+        sql = "SELECT rowid FROM groups WHERE groups MATCH ? ORDER BY bm25(groups, ?, 1, 0), rowid LIMIT ?"
+        with self._lock:
+            return [row[0] for row in self._database.execute(sql, (match, title_weight, limit))]

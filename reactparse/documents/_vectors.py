@@ -1,0 +1,57 @@
+"""Search by meaning, with the caller's embeddings."""
+
+import heapq
+import math
+import operator
+import threading
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+
+from ._groups import Group, split
+
+Embed = Callable[[list[str]], Iterable[Iterable[float]]]
+_PASSAGE = 500  # characters: small embedding models ignore what comes after a few hundred tokens
+_BATCH = 64
+
+
+class Vectors:
+    """Embeds the document at the first search, so that one which is never searched costs nothing."""
+
+    def __init__(self, groups: Sequence[Group], embed: Embed) -> None:
+        self._groups, self._embed = groups, embed
+        self._lock = threading.Lock()
+        self._passages: list[tuple[int, str, Sequence[float]]] | None = None
+
+    def _unit_vectors(self, texts: list[str]) -> list[Sequence[float]]:
+        vectors = [array("f", vector) for vector in self._embed(texts)]
+        if len(vectors) != len(texts):
+            raise TypeError(f"embed returned {len(vectors)} vectors for {len(texts)} texts")
+        lengths = (math.hypot(*vector) or 1.0 for vector in vectors)
+        return [array("f", (x / size for x in v)) for v, size in zip(vectors, lengths, strict=True)]
+
+    def nearest(self, query: str, limit: int) -> list[tuple[int, str]]:
+        """The places of the nearest groups, each with its nearest passage."""
+        with self._lock:
+            if self._passages is None:
+                parts = [
+                    (n, p.text) for n, g in enumerate(self._groups) for p in split(g.text, _PASSAGE)
+                ]
+                vectors = []
+                for start in range(0, len(parts), _BATCH):
+                    vectors += self._unit_vectors(
+                        [text for _, text in parts[start : start + _BATCH]]
+                    )
+                self._passages = [(*part, v) for part, v in zip(parts, vectors, strict=True)]
+            wanted = self._unit_vectors([query])[0]
+        best: dict[int, tuple[float, str]] = {}
+        for place, text, vector in self._passages:
+            if len(vector) != len(wanted):
+                raise TypeError(
+                    f"embed returned vectors of {len(vector)} and of {len(wanted)} numbers"
+                )
+            scored = sum(map(operator.mul, vector, wanted)), text
+            best[place] = max(best.get(place, scored), scored)
+        return [
+            (place, best[place][1])
+            for place in heapq.nlargest(limit, best, key=lambda p: best[p][0])
+        ]
