@@ -1,0 +1,1 @@
+"""Thin translations to other frameworks, one module each. None of them parses."""

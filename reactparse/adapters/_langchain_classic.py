@@ -1,0 +1,75 @@
+"""The output parser for LangChain's classic agents."""
+
+import json
+from typing import Any
+
+from .._parser import Parser
+from .._steps import Call, Final, Step, Unknown
+from .._tools import ONE_STRING
+from ..prompts import instructions
+from ._shared import hit_token_limit, make_parser, needs
+
+with needs("langchain-classic", "langchain"):
+    from langchain_classic.agents.agent import AgentOutputParser
+    from langchain_core.agents import AgentAction, AgentFinish
+    from langchain_core.exceptions import OutputParserException
+    from langchain_core.outputs import Generation
+    from pydantic import PrivateAttr
+
+Parsed = AgentAction | list[AgentAction] | AgentFinish
+
+
+class ReActOutputParser(AgentOutputParser):
+    """Takes a `Parser`, or its options. Pass `tools` so that each input is shaped for its tool."""
+
+    _parser: Parser = PrivateAttr()
+
+    def __init__(self, parser: Parser | None = None, **options: Any) -> None:
+        super().__init__()
+        self._parser = make_parser(parser, options)
+
+    def parse(self, text: str) -> Parsed:  # type: ignore[override]
+        return self._translate(self._parser.parse(text))
+
+    def parse_result(self, result: list[Generation], *, partial: bool = False) -> Parsed:  # type: ignore[override]
+        first = result[0]
+        metadata = getattr(getattr(first, "message", None), "response_metadata", {})
+        truncated = hit_token_limit({**metadata, **(first.generation_info or {})})
+        return self._translate(self._parser.parse(str(first.text), truncated=truncated))
+
+    def get_format_instructions(self) -> str:
+        return instructions(self._parser.tools, dialect=self._parser.dialect)
+
+    @property
+    def _type(self) -> str:
+        return "reactparse"
+
+    def _translate(self, step: Step) -> Parsed:
+        if isinstance(step, Final):
+            return AgentFinish({"output": step.answer}, step.text)
+        if isinstance(step, Unknown):
+            raise OutputParserException(
+                f"Could not read the reply ({step.reason}): {step.hint}",
+                observation=step.hint,
+                llm_output=step.text,
+                send_to_llm=True,
+            )
+        # Each log is replayed before its own observation, so each action gets its own slice.
+        cuts = [0, *(call.span[1] for call in step.calls[:-1]), len(step.text)]
+        actions = [
+            AgentAction(call.tool, self._tool_input(call), step.text[start:end])
+            for call, start, end in zip(step.calls, cuts, cuts[1:], strict=False)
+        ]
+        return actions[0] if len(actions) == 1 else actions
+
+    def _tool_input(self, call: Call) -> str | dict[str, Any]:
+        if call.arguments is None:
+            if isinstance(call.input, list):
+                return json.dumps(call.input, ensure_ascii=False)
+            return call.input
+        schema = next(
+            tool.parameters for tool in self._parser.tools or () if tool.name == call.tool
+        )
+        if schema == ONE_STRING:
+            return str(call.arguments.get("tool_input", ""))
+        return call.arguments

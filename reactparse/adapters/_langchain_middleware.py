@@ -1,0 +1,146 @@
+"""The middleware that lets a text-only model work in LangChain's `create_agent`."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
+
+from .._parser import Parser
+from .._settings import check_count
+from .._steps import Action, Call, Final, Step, Unknown
+from ..prompts._format import Format, Style
+from ._shared import hit_token_limit, make_parser, needs, with_tools
+from .langchain import to_ai_message
+
+with needs("langchain", "langchain"):
+    from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+    from langchain_core.messages import (
+        AIMessage,
+        AnyMessage,
+        HumanMessage,
+        SystemMessage,
+        ToolMessage,
+    )
+    from langchain_core.messages.ai import add_usage
+
+
+class ReActMiddleware(AgentMiddleware[Any, Any]):
+    """Describes the tools in the prompt, and turns the model's text into tool calls.
+
+    An unreadable reply is sent back with its hint up to `max_retries` times. `stop=False` is for
+    models that refuse stop words. Takes a `Parser`, or its options.
+    """
+
+    def __init__(
+        self,
+        parser: Parser | None = None,
+        *,
+        max_retries: int = 3,
+        style: Style = "lines",
+        stop: bool = True,
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self._parser = make_parser(parser, options)
+        self._format = Format(self._parser.dialect, style)
+        self._max_retries = check_count("max_retries", max_retries, 0)
+        self._stop = stop
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        exchange = self._begin(request)
+        while not (response := exchange.read(handler(exchange.request))):
+            pass
+        return response
+
+    async def awrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+    ) -> ModelResponse[Any]:
+        exchange = self._begin(request)
+        while not (response := exchange.read(await handler(exchange.request))):
+            pass
+        return response
+
+    def _begin(self, request: ModelRequest[Any]) -> "_Exchange":
+        form = self._format
+        parser = with_tools(self._parser, request.tools)
+        own = request.system_message.text if request.system_message else ""
+        examples = form.turns(form.built_in_examples(bool(parser.tools)))
+        system = [own, form.instructions(parser.tools), form.wording.examples]
+        shown = [
+            (AIMessage if m["role"] == "assistant" else HumanMessage)(m["content"])
+            for m in examples
+        ]
+        settings = dict(request.model_settings)
+        if self._stop:  # not at "Question:", which the user's turns here do not start with
+            settings["stop"] = [*(settings.get("stop") or ()), form.stop_words()[0]]
+        as_text = request.override(
+            tools=[],
+            tool_choice=None,
+            system_message=SystemMessage("\n\n".join(filter(None, system))),
+            messages=[*shown, *self._as_text(request.messages)],
+            model_settings=settings,
+        )
+        return _Exchange(parser, form, as_text, self._max_retries)
+
+    def _as_text(self, messages: Iterable[AnyMessage]) -> list[AnyMessage]:
+        """Earlier calls and their results, as the model would have written and seen them."""
+        written: list[AnyMessage] = []
+        observing = False
+        for message in messages:
+            if isinstance(message, ToolMessage):
+                earlier = f"{written.pop().text}\n" if observing else ""
+                written.append(
+                    HumanMessage(earlier + self._format.line("observation", message.text))
+                )
+            elif isinstance(message, AIMessage):
+                written.append(AIMessage(self._reply_of(message)))
+            else:
+                written.append(message)
+            observing = isinstance(message, ToolMessage)
+        return written
+
+    def _reply_of(self, message: AIMessage) -> str:
+        if stored := message.response_metadata.get("reactparse"):
+            return str(stored["text"])
+        calls = tuple(Call(call["name"], call["args"]) for call in message.tool_calls)
+        if calls:
+            return self._format.render(Action(calls, thought=str(message.text)))
+        return self._format.line("final", message.text)
+
+
+class _Exchange:
+    """One decision of the model, with the retries that it takes."""
+
+    def __init__(
+        self, parser: Parser, form: Format, request: ModelRequest[Any], retries: int
+    ) -> None:
+        self.parser, self.form, self.request, self.retries = parser, form, request, retries
+        self.usage: Any = None
+
+    def read(self, response: ModelResponse[Any]) -> ModelResponse[Any] | None:
+        """The response to pass on, or None if `request` is now a retry."""
+        reply = response.result[0]
+        if not isinstance(reply, AIMessage) or reply.tool_calls:
+            return response
+        if reply.usage_metadata:
+            self.usage = add_usage(self.usage, reply.usage_metadata)
+        step: Step = self.parser.parse(
+            str(reply.text), truncated=hit_token_limit(reply.response_metadata)
+        )
+        if isinstance(step, Unknown) and self.retries:
+            self.retries -= 1
+            again: list[AnyMessage] = [
+                AIMessage(step.text),
+                HumanMessage(self.form.line("observation", step.hint)),
+            ]
+            self.request = self.request.override(messages=[*self.request.messages, *again])
+            return None
+        if isinstance(step, (Action, Final)):
+            message = to_ai_message(step)
+        else:  # an exception would end the run and lose its state
+            message = AIMessage(f"The model's reply could not be read ({step.reason}).")
+        message.id, message.name, message.usage_metadata = reply.id, reply.name, self.usage
+        message.response_metadata = {**reply.response_metadata, "reactparse": step.to_dict()}
+        return ModelResponse([message], response.structured_response)

@@ -1,0 +1,79 @@
+"""CrewAI, whose parser cannot be replaced: a hook tidies each reply before it is read."""
+
+import json
+import re
+from typing import Any
+
+from .._parser import Parser
+from .._steps import Action, Final, Step
+from ._shared import keywords, make_parser, needs, with_tools
+
+with needs("crewai", "crewai"):
+    from crewai.hooks import register_after_llm_call_hook, unregister_after_llm_call_hook
+
+__all__ = ["Hook", "install"]
+
+# CrewAI finds these anywhere in a reply, even inside a JSON string.
+_LABEL_COLON = re.compile(r"(Final Answer|Action[\s\d]{0,9}(?:Input[\s\d]{0,9})?|Observation):")
+
+
+def install(parser: Parser | None = None, **options: Any) -> "Hook":
+    """Tidy the replies of every agent that starts from now on. Takes a `Parser`, or its options."""
+    hook = Hook(make_parser(parser, {**options, "max_calls": 1}))
+    register_after_llm_call_hook(hook)
+    return hook
+
+
+class Hook:
+    """What `install` returns. `remove()` takes it out again, as does leaving a `with` block."""
+
+    def __init__(self, parser: Parser) -> None:
+        self._parser: Parser | None = parser
+
+    def remove(self) -> None:
+        self._parser = None  # agents keep their own copy of the list of hooks
+        unregister_after_llm_call_hook(self)
+
+    def __enter__(self) -> "Hook":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.remove()
+
+    def __call__(self, context: Any) -> str | None:
+        executor = context.executor
+        # A direct call, a structured output and a native tool call are not ReAct replies.
+        if not self._parser or executor is None or not isinstance(context.response, str):
+            return None
+        prompt = str(context.messages[0].get("content")) if context.messages else ""
+        if "Final Answer:" not in prompt:
+            return None
+        tools = getattr(executor, "_parsed_tools", None) or getattr(executor, "tools", None) or []
+        step = with_tools(self._parser, tools).parse(context.response)
+        if step.kind == "unknown" and (not tools or _wants_json(executor, context.response)):
+            return None
+        return _tidy(step)
+
+
+def _wants_json(executor: Any, reply: str) -> bool:
+    model = getattr(executor, "response_model", None) or getattr(executor, "response_format", None)
+    return model is not None and reply.lstrip().startswith("{")
+
+
+def _tidy(step: Step) -> str:
+    thought = "Thought: " + _LABEL_COLON.sub(r"\1", step.thought)
+    if isinstance(step, Final):
+        # CrewAI keeps only what follows the last label, so an invisible U+2060 breaks any other.
+        answer = step.answer.replace("Final Answer:", "Final Answer\u2060:")
+        return f"{thought}\nFinal Answer: {answer}"
+    # Text that CrewAI cannot read becomes the answer. A call of no tool makes it ask again.
+    tool, arguments = (
+        (step.tool, keywords(step.calls[0]))
+        if isinstance(step, Action)
+        else (
+            "unreadable_reply",
+            {"problem": step.hint},
+        )
+    )
+    encoded = _LABEL_COLON.sub(r"\1\\u003a", json.dumps(arguments, ensure_ascii=False))
+    return f"{thought}\nAction: {tool}\nAction Input: {encoded}"

@@ -1,0 +1,68 @@
+import asyncio
+from typing import Any
+
+import pytest
+from crewai import Agent, BaseLLM, Crew, Task
+from crewai.hooks import get_after_llm_call_hooks
+from crewai.tools import tool
+from messy_run import Run
+
+from reactparse.adapters.crewai import install
+
+
+class Scripted(BaseLLM):
+    run: Any = None
+    native: bool = False
+
+    def call(self, messages, *args, **options):
+        return self.run.reply(messages)
+
+    async def acall(self, messages, *args, **options):
+        return self.call(messages)
+
+    def supports_function_calling(self):
+        return self.native
+
+
+def kickoff(run, way="crew", tools=True, native=False):
+    functions = [tool(f) for f in run.functions] if tools else []
+    llm = Scripted(model="scripted", run=run, native=native)
+    agent = Agent(
+        role="Pilot", goal="Answer", backstory="None", llm=llm, tools=functions, max_iter=6
+    )
+    if way == "agent":
+        return agent.kickoff("?").raw
+    crew = Crew(
+        agents=[agent], tasks=[Task(description="?", expected_output="A time", agent=agent)]
+    )
+    return (asyncio.run(crew.akickoff()) if way == "async crew" else crew.kickoff()).raw
+
+
+@pytest.mark.parametrize("way", ["crew", "async crew", "agent"])
+def test_the_agent(way):
+    run, theirs = Run(), Run()
+    with install() as hook:
+        run.check(kickoff(run, way))
+    assert hook not in get_after_llm_call_hooks()
+    theirs.check_failed(kickoff(theirs, way))
+
+
+def test_the_answer_label_inside_payloads():
+    port = 'say """Final Answer: no""" and Action Input: x'
+    run = Run([f"Action: tide({port!r})", 'Final Answer: Write "Final Answer: x" last.'])
+    with install():
+        assert kickoff(run).replace("\u2060", "") == 'Write "Final Answer: x" last.'
+    assert run.calls == [("tide", port)]
+
+
+def test_of_two_actions_only_the_first_is_kept():
+    run = Run(["Action: tide[Cork]\nAction: tide[Sligo]", "Final Answer: x"])
+    with install():
+        kickoff(run)
+    assert run.calls == [("tide", "Cork")] and "Sligo" not in run.prompts[-1]
+
+
+@pytest.mark.parametrize("options", [{"tools": False}, {"native": True}], ids=str)
+def test_replies_that_are_not_react_are_left_alone(options):
+    with install():
+        assert kickoff(Run(["Just prose."]), **options) == "Just prose."

@@ -1,0 +1,51 @@
+import pytest
+
+from reactparse import parse_react
+from reactparse.adapters.openai import recover_calls, to_message
+
+
+def functions(message):
+    return [tuple(call["function"].values()) for call in message["tool_calls"]]
+
+
+def test_arguments_are_always_an_encoded_object():
+    step = parse_react('Thought: Go.\nAction: a[], b[成都], c[[1]], d({"k": 1})')
+    message = to_message(step, input_key="q")
+    assert functions(message) == [
+        ("a", "{}"),
+        ("b", '{"q": "成都"}'),
+        ("c", '{"q": [1]}'),
+        ("d", '{"k": 1}'),
+    ]
+    assert message["content"] == "Go." and len({call["id"] for call in message["tool_calls"]}) == 4
+
+
+def test_an_answer_has_content_only_and_unknown_has_no_message():
+    assert to_message(parse_react("Final Answer: x")) == {"role": "assistant", "content": "x"}
+    with pytest.raises(ValueError, match="send this back"):
+        to_message(parse_react("Hello"))
+
+
+def test_calls_left_as_text_are_recovered():
+    def tide(days: int): ...
+
+    text = "<function=tide><parameter=days>2</parameter></function>"
+    for content in (text, [{"type": "text", "text": text}]):
+        message = recover_calls(
+            {"role": "assistant", "content": content, "name": "bot"}, tools=[tide]
+        )
+        assert functions(message) == [("tide", '{"days": 2}')]
+        assert (message["content"], message["name"]) == (None, "bot")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": "Hello"},
+        {"content": None},
+        {"content": "Action: f[x"},
+        {"content": "Action: f[x]", "tool_calls": [{}]},
+    ],
+)
+def test_other_messages_stay_as_they_are(message):
+    assert recover_calls(message) == message
