@@ -41,9 +41,9 @@ class Mismatch(Exception):
         self.problems = list(problems)
 
 
-def resolve(schema: Any, root: Schema) -> Schema:
+def resolve(schema: Any, root: Schema, depth: int = 4) -> Schema:
     """Follow local `$ref`s and merge `allOf`. What cannot be followed allows anything."""
-    for _ in range(16):
+    for _ in range(8 if depth else 0):
         if not isinstance(schema, Mapping):
             break
         if "$ref" not in schema and "allOf" not in schema:
@@ -57,7 +57,7 @@ def resolve(schema: Any, root: Schema) -> Schema:
                 target = target.get(key) if isinstance(target, Mapping) else None
             parts.append(target)
         for part in (part for part in parts if isinstance(part, Mapping)):
-            part = resolve(part, root) if len(parts) > 1 else part
+            part = resolve(part, root, depth - 1) if len(parts) > 1 else part
             joint = {
                 key: part[key]
                 for key in ("properties", "required")

@@ -1,5 +1,7 @@
 """The run that every framework must finish, and that its own parser does not."""
 
+from support import ROOT, code_blocks
+
 ANSWER = "Answer: high water is at 12:30.\n\n- Cork: 4 m"
 REPLIES = [
     "思考：先查潮汐\n动作：tide\n动作输入：Cork\n观察：INVENTED\n最终答案：INVENTED",
@@ -51,3 +53,12 @@ class Run:
 
     def check_failed(self, answer):
         assert self.prompts and self.calls != CALLS and answer != ANSWER
+
+
+def check_snippet(module, make_model):
+    """Run the snippet of docs/frameworks.md that holds these words, with a scripted model."""
+    tool, *snippets = code_blocks(ROOT / "docs/frameworks.md", "python")
+    run = Run(["动作：tide[Cork]", "最终答案：At 12:30."])
+    names = {"llm": make_model(run)}
+    exec(tool + next(snippet for snippet in snippets if module in snippet), names)
+    assert names["answer"] == "At 12:30." and "12:30" in run.prompts[1]

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 from reactparse import Action, Call, Final
@@ -83,3 +84,7 @@ def mangled(seed, count):
                 + text[pos + gone :]
             )
         yield text
+
+
+def code_blocks(page, languages):
+    return re.findall(rf"(?ms)^```(?:{languages})\n(.*?)^```$", page.read_text("utf-8"))

@@ -1,10 +1,11 @@
 """Keyword and boolean search, on SQLite's FTS5.
 
 FTS5 takes a run of Chinese for one word, and its trigram tokenizer misses two-character words.
-So each such character is indexed as a word, and a Chinese word is searched as a phrase.
+So a run is indexed as its overlapping pairs, and a longer word is searched as a phrase of them.
 A model's query never reaches the match syntax: only quoted letters and digits do.
 """
 
+import operator
 import re
 import sqlite3
 import threading
@@ -33,9 +34,16 @@ def _fold(text: str) -> str:
     )
 
 
+def _pairs(run: str) -> list[str]:
+    """Each character with the next, and the last one alone: every character starts one token."""
+    return [*map(operator.add, run, run[1:]), run[-1]]
+
+
 def _spaced(text: str) -> str:
     text = _fold(text).encode("utf-8", "replace").decode()
-    return text if text.isascii() else _HAN_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
+    return (
+        text if text.isascii() else _HAN_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]))} ", text)
+    )
 
 
 def _stem(word: str) -> tuple[str, bool]:
@@ -45,7 +53,14 @@ def _stem(word: str) -> tuple[str, bool]:
 
 
 def _phrase(words: Sequence[str]) -> str:
-    return " + ".join(f'"{_spaced(stem)}"' + "*" * prefix for stem, prefix in map(_stem, words))
+    tokens: list[tuple[str, bool]] = []
+    for word in words:
+        tokens += (
+            [(pair, False) for pair in _pairs(word)] if _HAN_RUN.match(word) else [_stem(word)]
+        )
+    if _HAN_RUN.match(words[-1]):  # in the text, this run may go on
+        tokens[-1:] = [] if len(words[-1]) > 1 else [(words[-1], True)]
+    return " + ".join(f'"{token}"' + "*" * prefix for token, prefix in tokens)
 
 
 def _words(query: str) -> list[str]:

@@ -5,7 +5,7 @@ import pytest
 from crewai import Agent, BaseLLM, Crew, Task
 from crewai.hooks import get_after_llm_call_hooks
 from crewai.tools import tool
-from messy_run import Run
+from messy_run import Run, check_snippet
 
 from reactparse.adapters.crewai import install
 
@@ -66,3 +66,7 @@ def test_of_two_actions_only_the_first_is_kept():
 def test_replies_that_are_not_react_are_left_alone(options):
     with install():
         assert kickoff(Run(["Just prose."]), **options) == "Just prose."
+
+
+def test_the_documented_snippet():
+    check_snippet("crewai", lambda run: Scripted(model="scripted", run=run))

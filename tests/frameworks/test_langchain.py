@@ -16,7 +16,7 @@ from langchain_core.runnables import RunnableBranch
 from langchain_core.tools import StructuredTool, Tool, tool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
-from messy_run import ANSWER, Run
+from messy_run import ANSWER, Run, check_snippet
 from support import ROOT
 
 from reactparse import Parser, parse_react
@@ -215,3 +215,8 @@ def test_each_needs_only_its_own_package(absent, works, fails):
     code = f"import sys; sys.modules['{absent}'] = None; import reactparse.adapters.langchain as a; a.{works}(); print('ok'); a.{fails}"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "ok\n" and f"pip install {absent.replace('_', '-')}`" in done.stderr
+
+
+def test_the_documented_snippet():
+    for name in ("ReActOutputParser", "ReActMiddleware"):
+        check_snippet(name, lambda run: TextOnly(run=run))

@@ -5,7 +5,7 @@ import pytest
 from llama_index.core.agent import workflow
 from llama_index.core.llms import CompletionResponse, CustomLLM, LLMMetadata
 from llama_index.core.tools import FunctionTool
-from messy_run import Run
+from messy_run import Run, check_snippet
 
 from reactparse.adapters.llamaindex import ReActAgent, ReActOutputParser
 
@@ -49,3 +49,7 @@ def test_the_parser_alone_fixes_the_calls_but_not_the_answer():
 def test_one_action_a_step():
     step = ReActOutputParser().parse('Action: a({"x": 1}), b({"y": 2})')
     assert (step.action, step.action_input) == ("a", {"x": 1})
+
+
+def test_the_documented_snippet():
+    check_snippet("llamaindex", lambda run: Scripted(run=run))

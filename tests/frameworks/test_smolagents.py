@@ -1,5 +1,5 @@
 import pytest
-from messy_run import Run
+from messy_run import Run, check_snippet
 from smolagents import ChatMessage, Model, ToolCallingAgent, tool
 from smolagents.models import ChatMessageStreamDelta
 
@@ -55,3 +55,7 @@ def test_the_model_is_left_as_it_was():
     assert "parse_tool_calls" not in vars(model)
     with pytest.raises(TypeError, match="ToolCallingAgent"):
         install(model)
+
+
+def test_the_documented_snippet():
+    check_snippet("smolagents", Scripted)

@@ -93,6 +93,8 @@ def test_overview():
         ("keyword_search", "样本", "g2"),
         ("keyword_search", "样本有多少份？", "g2"),
         ("keyword_search", "本样", ""),
+        ("keyword_search", "查", "g2"),
+        ("boolean_search", "样本共120份 AND 卷", "g2"),
         ("keyword_search", "кораблями", "g3"),
         ("keyword_search", "елка", "g3"),
         ("vector_search", "судно", "g3 g1 g2 g4"),

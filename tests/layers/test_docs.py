@@ -1,0 +1,69 @@
+"""The examples in the docs run. `py` blocks need a server, and frameworks.md has its own test."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+from support import ROOT, code_blocks
+
+from reactparse import parse_react
+from reactparse._repairs import REPAIRS
+from reactparse.cli import main
+
+PAGES = [*ROOT.glob("README*.md"), *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLES = [
+    page for page in PAGES if page.name != "frameworks.md" and code_blocks(page, "python|pycon")
+]
+
+
+@pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.name)
+def test_examples(page):
+    for block in code_blocks(page, "python"):
+        exec(block, {})
+    session = "\n".join(code_blocks(page, "pycon"))
+    test = doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def test_the_command_line_example(capsys, monkeypatch):
+    command, _, output = code_blocks(ROOT / "docs/command-line.md", "console")[0].partition("\n")
+    monkeypatch.chdir(ROOT)
+    assert (main(shlex.split(command)[2:]), capsys.readouterr().out) == (0, output)
+
+
+def test_every_format_in_the_tables_is_read():
+    rows = re.findall(
+        r"(?m)^\| .* \| (?:`` (.*) ``|`(.*)`) \|$", (ROOT / "docs/formats.md").read_text("utf-8")
+    )
+    assert len(rows) > 30
+    for fenced, plain in rows:
+        reply = (fenced or plain).replace("⏎", "\n").replace("\\|", "|")
+        assert getattr(parse_react(reply, ["tide"]), "tool", None) == "tide", reply
+
+
+def test_the_repair_codes_are_documented():
+    safe, guesses = (ROOT / "docs/repairs.md").read_text("utf-8").split("## Guesses")
+    listed = {
+        code: part is guesses
+        for part in (safe, guesses)
+        for code in re.findall(r"\| `(\w+)`", part)
+    }
+    assert listed == {code: repair.guess for code, repair in REPAIRS.items()}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / path
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+
+
+def test_the_openai_snippet():
+    tool, *_, snippet = code_blocks(ROOT / "docs/frameworks.md", "python")
+    names = {}
+    exec(tool + snippet, names)
+    assert names["message"]["role"] == "assistant"
