@@ -74,6 +74,8 @@ POSITIONS = {
     "after a label": ("Action: ", ""),
     "as an input": ("Action: a\nAction Input: ", ""),
     "in a string": ('Action: a\nAction Input: {"a": "', '",}'),
+    "after a value": ('Action: a\nAction Input: {"a": 1}', "x"),
+    "after a call": ("Action: a[b]", "x"),
     "in a tag": ('<invoke name="a"><parameter name="a">', "</parameter></invoke>"),
     "in an answer": ("Final Answer: a\n", ""),
 }

@@ -24,15 +24,22 @@ Row = dict[str, Any]
 
 
 def race(ours: Work, theirs: Work, texts: Sequence[str], rounds: int) -> tuple[float, float]:
-    """Seconds per text: the best round of each, taken in turn."""
-    best = [float("inf")] * 2
-    for _ in range(rounds):
-        for side, work in enumerate((ours, theirs)):
+    """Seconds per text in the round with the median ratio. Each round runs both, in turn."""
+    times = []
+    for _ in range(rounds + 1):
+        pair = []
+        for work in (ours, theirs):
             start = time.perf_counter()
             for text in texts:
                 work(text)
-            best[side] = min(best[side], (time.perf_counter() - start) / len(texts))
-    return best[0], best[1]
+            pair.append((time.perf_counter() - start) / len(texts))
+        times.append((pair[0], pair[1]))
+    return median_pair(times)
+
+
+def median_pair(times: list[tuple[float, float]]) -> tuple[float, float]:
+    """The first round only warms up."""
+    return sorted(times[1:], key=lambda pair: pair[0] / pair[1])[len(times) // 2 - 1]
 
 
 def row(work: str, times: tuple[float, float], limit: float | None) -> Row:
@@ -62,13 +69,17 @@ def broken_json(size: int, seed: int) -> str:
     return f"{{{quote}items{quote}: [{', '.join(records)},]}}"
 
 
-def start_up(code: str, rounds: int) -> float:
-    """The best time of `code` in a new interpreter, with compiled modules at hand."""
-    timed = f"import time; t = time.perf_counter(); {code}; print(time.perf_counter() - t)"
+def start_up(ours: str, theirs: str, rounds: int) -> tuple[float, float]:
+    """The seconds of each piece of code in a new interpreter, with compiled modules at hand."""
     env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-X", f"pycache_prefix={cache}", "-c", timed]
-        return min(float(subprocess.check_output(command, env=env)) for _ in range(rounds + 1))
+
+        def run(code: str) -> float:
+            timed = f"import time; t = time.perf_counter(); {code}; print(time.perf_counter() - t)"
+            command = [sys.executable, "-X", f"pycache_prefix={cache}", "-c", timed]
+            return float(subprocess.check_output(command, env=env))
+
+        return median_pair([(run(ours), run(theirs)) for _ in range(rounds + 1)])
 
 
 def fifty_tools() -> list[Callable[..., str]]:
@@ -89,7 +100,7 @@ def measure(replies: Path, rounds: int) -> list[Row]:
     limits = {"LangChain": 1.0, "CrewAI": 0.25, "LlamaIndex": 0.25}
     for name, peer in peers.installed(*limits).items():
         texts = [c["text"] for c in cases if judge(peer.decide(c["text"]), c["want"]) == "right"]
-        times = race(parse_react, peer.parse, texts, rounds)
+        times = race(parse_react, peer.parse, texts, rounds * 3)
         rows.append(row(f"{name}, {len(texts)} replies", times, limits[name]))
     if find_spec("json_repair"):
         theirs = import_module("json_repair").loads
@@ -98,13 +109,12 @@ def measure(replies: Path, rounds: int) -> list[Row]:
             texts = [text for text in texts if repair_json(text) == theirs(text)]
             times = race(repair_json, theirs, texts, max(3, rounds // 4))
             rows.append(row(f"json_repair, {size:,} B of broken JSON", times, 0.33))
-        importing = start_up("import json_repair", rounds)
         for kind, reply in (
             ("clean", "Thought: Look it up.\nAction: search\nAction Input: tides"),
             ("messy", "<think>Hm.</think>**Action:** search\n**Action Input:** {'q': 'tides',}"),
         ):
             code = f"import reactparse; reactparse.parse_react({reply!r})"
-            times = start_up(code, rounds), importing
+            times = start_up(code, "import json_repair", rounds)
             rows.append(row(f"import json_repair: import and one {kind} parse", times, 1.0))
     tools = fifty_tools()
     ready = Parser(tools=tools)

@@ -34,7 +34,8 @@ _LAST_RESORTS: tuple[Link, ...] = (read_prose, read_plain_text)
 # A decision gives way to a later one of a lower rank, until an observation follows it.
 _EXPLICIT, _IN_A_FENCE_OR_LINE, _IMPLICIT, _QUOTED = range(4)
 _ENDS_THE_TURN = ("observation", "question", "end")
-_ONLY_FILLER = lazy(r"[\s`,;]*(?:json[\s`]*)?")
+_ONLY_FILLER = lazy(r"[\s`,;]{0,200}(?:json[\s`]{0,200})?")
+_CUT_OFF_CALL = lazy(r"""[\s`,;]{0,200}(?:\{\s{0,40}(?:"\w{0,20}"?)?|<[\w|｜▁:]{1,32})\Z""")
 _CLOSING_MARKUP = lazy(r"\s*`{2,12}(?!\S)|[\]`*]{1,4}")
 
 
@@ -192,6 +193,8 @@ class Chain:
         text, scanner = reply.text, reply.scanner
         while reading.calls and len(reading.calls) != reply.settings.max_calls:
             mark = scanner.peek()
+            if reading.format in ("json", "tags") and _CUT_OFF_CALL.match(text, reading.end):
+                raise Refusal("truncated")
             if not mark:
                 return
             if mark.role in ("thought", "fence", "think", "unthink"):
@@ -199,7 +202,9 @@ class Chain:
                 continue
             if mark.role == "input" and not mark.tentative:
                 raise Refusal("malformed", "no_name")
-            adjacent = bool(_ONLY_FILLER.fullmatch(text, min(reading.end, mark.start), mark.start))
+            adjacent = mark.start <= reading.end or bool(
+                _ONLY_FILLER.fullmatch(text, reading.end, mark.start)
+            )
             if mark.role == "value":
                 joins = reading.format == "json" or (first.role == "value" and adjacent)
                 joins = joins and not first.inline and (adjacent or mark.fenced)

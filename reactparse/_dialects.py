@@ -209,11 +209,11 @@ NO_ACTION = NO_INPUT | {"no action", "none needed", "no action needed", "no acti
 NO_ACTION |= {"none required", "no tool", "no tool needed", "нет", "无需", "不需要"}
 
 # Words that put off or deny an answer: "I can't give a final answer: ...".
-HEDGES = r"(?i)n['’]t\b|\b(?:not|no|cannot|before|until|need|не|прежде)\b|[不没未]|无法|之前"
+HEDGES = r"(?i:n['’]t\b|\b(?:not|no|cannot|before|until|need|не|прежде)\b)|[不没未]|无法|之前"
 
 # A tool's name holds none of these; a sentence about a tool does.
 SENTENCE = (
-    r"(?i)^(?:i|i'\w+|we|let's|let|use|using|call|please|я|использовать|использую|usar)\s"
+    r"(?i)^(?:i|i'\w+|we|let's|let|do not|don't|never|use|using|call|please|я|использовать|использую|usar)\s"
     r"|\s(?:the|a|an|is|are|was|will|should|it|my|this|that)\s|^the\s|\w[.!?]\s|\s.*[.!?]$"
     r"|\sdirectly$|[，。！？；]|^(?:我|使用|调用|直接|无需|不需要)"
 )

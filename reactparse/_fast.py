@@ -4,19 +4,21 @@
 
 It is no second opinion. It answers only where it can see that the scanner would find no other
 mark, asks the same vocabulary and the same name rules, and returns None at anything else.
-It is written for the profiler: `in` and `partition` cost a fraction of a regex or a call.
+
+It is written for the profiler. `read` is long because a call costs as much as three of its tests,
+and `in` or `partition` with one character costs a tenth of a regex.
 """
 
 from collections.abc import Callable
 
-from ._dialects import ANSWER_PLACEHOLDERS, INPUT_PLACEHOLDERS, NO_INPUT
+from ._dialects import ANSWER_PLACEHOLDERS, HEDGES, INPUT_PLACEHOLDERS, NO_INPUT
 from ._json import read_valid
 from ._log import debug_log
-from ._names import FINISH, NO_TOOL, is_placeholder, resolve_name
+from ._names import FINISH, NO_TOOL, is_finish, is_placeholder, resolve_name
 from ._patterns import lazy
 from ._repairs import GUESSES, Refusal
 from ._settings import Settings
-from ._steps import Action, Call, Final, Input, Step
+from ._steps import Action, Call, Final, Step
 
 _MAX_LENGTH = 8_000  # beyond this, the fixed costs of the chain no longer matter
 _MAX_NAMES = 256
@@ -27,15 +29,19 @@ _USUAL_LABELS = {
     "observation": ("observation", False),
     "final answer": ("final", False),
     "answer": ("final", True),
+    "question": ("question", False),
 }
+_HEAD_LABELS = frozenset({"Thought", "Observation", "Question", "Action", "Final Answer", "Answer"})
 _ECHO_STARTS = frozenset(text[:4] for text in (*ANSWER_PLACEHOLDERS, *INPUT_PLACEHOLDERS))
-# An input that starts with one of these is no placeholder, no JSON and not wrapped.
-_PLAIN_INITIALS = frozenset("ABCDEFGHIJKLMNOPQRSUVWXYZabcdefghiklmnopqrsuvwxyz0123456789")
+# A payload that starts with one of these is no placeholder, no JSON and not wrapped.
+_PLAIN_INITIALS = frozenset(filter(str.isalnum, map(chr, range(128))))
+_PLAIN_INITIALS -= {start[0] for start in (*_ECHO_STARTS, "json")}
 _NAME = lazy(r" ?\n?([A-Za-z@][\w .@-]{0,60})\n+Action Input")
-# In an answer, only emphasis or a heading's signs may stand before a label.
-_LINE_STARTS = lazy(r"\n[ \t\r*_#]*(...?)")
-_ANGLE_TOKEN = lazy(r"<[/\w|｜\]]")
+_ANGLE_TOKEN, _SQUARE_TOKEN = lazy(r"<[/\w|｜\]]"), lazy(r"\[/?T")
 _LIKE_A_CALL = lazy(r"[ \t]*\S{1,70}[(\[]")
+_FENCED_CODE = lazy(r"\n```\w{0,20}(\n[^`]*\n)``` ?(?=\n|\Z)")
+_CALL_NAME = lazy(r"[ \t]*(\[?)\**([\w.-]+)[(\[]")
+_ANSWER_IN_LINE = lazy(rf"(?!.*(?:{HEDGES}))[A-Za-z ,.]+ Final Answer")
 _OBSERVATION = r"\nObserv(?:ation:|(?:ation)?\Z)"
 _TAIL = lazy(_OBSERVATION)
 _AFTER_JSON = lazy(rf"(\s*\n```)?(?:\Z|(\s*){_OBSERVATION})")
@@ -55,30 +61,41 @@ class _FastPath:
         self.settings, self.vocabulary, self.tools = settings, settings.vocabulary, settings.tools
         self.max_length = min(_MAX_LENGTH, settings.max_chars)
         self.initials = self.vocabulary.initials
+        # In an answer, a label has a capital, and only emphasis or a heading's signs before it.
+        starts = sorted({start.title() for start in self.initials if start.isalpha()})
+        words = "|".join(f"{start[0]}(?i:{start[1:]})" for start in starts)
+        self.label_line = lazy(rf"\n[ \t\r*_#]*(?:{words}|[^\0-\x7f])")
         self.names: dict[str, tuple[str, tuple[str, ...]]] = {}
 
     def read(self, text: str) -> Step | None:
         if type(text) is not str or len(text) > self.max_length or debug_log():
             return None
         text = text.rstrip()
-        if "<" in text or "[" in text or "~" in text or not text.isascii():
+        if "<" in text or "~" in text or "[" in text or not text.isascii():
             if self._has_rare_mark(text):
                 return None
-        # Usually the first colon after "Thought:" is the decision's, and the thought is one line.
+
+        # Usually the thought is one line, and the first colon after it is the decision's.
         body = text.removeprefix("Thought: ")
-        head, _, rest = body.partition(":")
+        head, colon, rest = body.partition(":")
+        fenced = head == "```\nThought"
+        if (fenced or head == "\nThought") and body is text:
+            body = rest.removeprefix(" ")
+            head, colon, rest = body.partition(":")
         head, _, label = head.rpartition("\n")
         thought = head.strip()
-        fenced = False
-        if (
-            (label != "Action" and label != "Final Answer")
-            or "\n" in thought
-            or "{" in thought
-            or ("`" in thought and "``" in thought)
-            or not (self._is_prose(thought) if body is text else thought is head or body[0] > " ")
-            or (not head and body is not text)
+        if body is not text:
+            simple = thought and (thought is head or body[0] > " ")
+        else:
+            simple = not head or (
+                "A" <= thought < "["
+                and thought[:3] not in self.initials
+                and ("(" not in thought and "[" not in thought or not _LIKE_A_CALL.match(thought))
+            )
+        if not (simple and (label == "Action" or label == "Final Answer") and colon) or (
+            "\n" in thought or "{" in thought or ("`" in thought and "``" in thought)
         ):
-            if not (found := self._find_decision(text)):
+            if not (found := self._head(text)):
                 return None
             thought, label, rest, fenced = found
 
@@ -98,8 +115,8 @@ class _FastPath:
             final.repairs = ()
             return final
 
-        written, _, payload = rest.partition(":")
-        if not (named := self.names.get(written) or self._resolve(written)) or not _:
+        written, colon, payload = rest.partition(":")
+        if not colon or not (named := self.names.get(written) or self._resolve(written)):
             return None
         call = _new(Call)
         call.tool, repairs = named
@@ -113,6 +130,17 @@ class _FastPath:
             and not ("\n" in payload or ":" in raw or "`" in raw)
         ):
             call.input = raw
+        elif (
+            first == '"'
+            and raw[-1] == '"'
+            and len(raw) > 2
+            and raw[1] in _PLAIN_INITIALS
+            and not ('"' in (inner := raw[1:-1]) or "\\" in inner)
+        ):
+            call.input = inner
+            repairs += ("unwrapped",)
+        elif not raw:
+            call.input = ""
         elif first == "{" and (valid := read_valid(raw, 0, self.settings.max_depth)):
             call.input, size = valid
             if size < len(raw):
@@ -145,38 +173,77 @@ class _FastPath:
         action.repairs = tuple(sorted(repairs)) if repairs and len(repairs) > 1 else repairs
         return action
 
-    def _is_prose(self, line: str) -> bool:
-        """Whether a line with no colon is surely neither a label nor a call."""
-        return not line or (
-            "A" <= line < "["
-            and line[:3] not in self.initials
-            and "(" not in line
-            and "[" not in line
-        )
-
-    def _find_decision(self, text: str) -> tuple[str, str, str, bool] | None:
-        """The thought, the decision's label, what follows it, and whether a fence opened."""
-        for label in ("Action", "Final Answer", "Answer"):
-            head, found, rest = text.partition(f"\n{label}:")
-            if found:
-                fenced = head[:4] in ("```\n", "```")
-                head = head[4:] if fenced else head
-                if "{" in head or ("`" in head and "``" in head):
-                    return None
-                thought = self._thought(head)
-                return None if thought is None else (thought, label, rest, fenced)
-        return None
-
     def _has_rare_mark(self, text: str) -> bool:
-        return bool(
-            ("<" in text and _ANGLE_TOKEN.search(text))
-            or ("[" in text and ("[T" in text or "[/T" in text))
-            or ("~" in text and ("~~" in text or "~[" in text))
-            or "◁" in text
+        if "<" in text and _ANGLE_TOKEN.search(text):
+            return True
+        if ("[" in text and _SQUARE_TOKEN.search(text)) or (
+            "~" in text and ("~~" in text or "~[" in text)
+        ):
+            return True
+        return (
+            "◁" in text
             or "｛" in text
             or "\ufeff" in text
             or ("：" in text and self._has_label(text, "："))
         )
+
+    def _head(self, text: str) -> tuple[str, str, str, bool] | None:
+        """The thought, the decision's label, what follows that, and whether a fence opened."""
+        fenced = text[0:4] == "```\n"
+        rest = text[4:] if fenced else text
+        pieces = []
+        role = ""  # the label that the text at hand stands under
+        while True:
+            piece, colon, rest = rest.partition(":")
+            lines, _, label = piece.rpartition("\n")
+            while colon and label not in _HEAD_LABELS:
+                if self.vocabulary.may_end_label(label) and self._has_label(label + ":", ":"):
+                    if lines or pieces or role != "Thought" or not _ANSWER_IN_LINE.fullmatch(label):
+                        return None
+                    return label.removesuffix("Final Answer").strip(), "Final Answer", rest, fenced
+                more, colon, rest = rest.partition(":")
+                piece = f"{piece}:{more}"
+                lines, _, label = piece.rpartition("\n")
+            if not colon or "{" in lines or (role and piece == label):
+                return None
+            if lines:
+                others = lines.rstrip().partition("\n")[2] if role else lines
+                if "`" in lines and "``" in lines:
+                    if fenced or not self._has_only_code_blocks(lines):
+                        return None
+                    others = _FENCED_CODE.sub("", others)
+                if others and not self._is_prose(others):
+                    return None
+                if role != "Observation" and (
+                    kept := (others if role == "Question" else lines).strip()
+                ):
+                    pieces.append(kept)
+            if label in ("Action", "Final Answer", "Answer"):
+                return "\n".join(pieces), label, rest, fenced
+            role = label
+
+    def _has_only_code_blocks(self, lines: str) -> bool:
+        """Whether every fence belongs to a closed block of code, in which nothing is a mark."""
+        if self.tools or lines.lstrip().startswith("`") or "``" in _FENCED_CODE.sub("", lines):
+            return False
+        return not any(
+            self.vocabulary.label_at(line, 0)
+            or ((call := _CALL_NAME.match(line)) and (call[1] or is_finish(call[2], self.settings)))
+            for block in _FENCED_CODE.findall(lines)
+            for line in block.split("\n")
+        )
+
+    def _is_prose(self, lines: str) -> bool:
+        """Whether no line is a call, or a label of the kind that needs no colon."""
+        for line in lines.split("\n"):
+            if not line:
+                continue
+            if not ("A" <= line < "[" and line[:3] not in self.initials):
+                if self.vocabulary.label_at(line, 0):
+                    return False
+            if ("(" in line or "[" in line) and _LIKE_A_CALL.match(line):
+                return False
+        return True
 
     def _answer(self, answer: str, fenced: bool, everyday: bool) -> str:
         """An answer that needs a closer look, or "" if it needs the chain."""
@@ -190,29 +257,40 @@ class _FastPath:
             return ""
         if everyday and (_LIKE_A_CALL.match(answer) or self.vocabulary.label_at(answer, 0)):
             return ""
-        starts = _LINE_STARTS.findall("\n" + answer)
-        if self.initials.isdisjoint(starts) and "".join(starts).isascii():
-            return answer
-        stub = self.vocabulary.is_stub(answer.rpartition("\n")[2])
-        return "" if stub or self._has_label(answer, ":", not everyday) else answer
+        if ":" in answer:
+            if (
+                "0" <= answer < "["
+                and answer[:3] not in self.initials
+                and not self.label_line.search(answer)
+            ):
+                return answer
+            if self._has_label(answer, ":", in_answer=not everyday):
+                return ""
+        return "" if self.vocabulary.is_stub(answer.rpartition("\n")[2]) else answer
 
-    def _text_input(self, raw: str) -> tuple[Input, str, tuple[str, ...]] | None:
+    def _text_input(self, raw: str) -> tuple[str, str, tuple[str, ...]] | None:
         """An input that needs a closer look: its value, its text and its repairs."""
         repairs: tuple[str, ...] = ()
-        if "\n" in raw and (tail := _TAIL.search(raw)):
+        if "\n" in raw and "O" in raw and (tail := _TAIL.search(raw)):
             raw, repairs = raw[: tail.start()].rstrip(), ("dropped_tail",)
         first, value = raw[:1], raw
         if first == '"':
             value, repairs = raw[1:-1], (*repairs, "unwrapped")
             if raw[-1] != '"' or len(raw) < 2 or '"' in value or "{" in value or "\\" in value:
                 return None
-        elif (first == "'" and (raw[-1] == "'" or raw[1] == "'")) or (
-            first and first in "`[{“‘「«［"
+        elif (
+            first not in _PLAIN_INITIALS
+            and first
+            and (
+                first in "`[{“‘「«［"
+                or raw[:4] == "json"
+                or (first == "'" and (raw[-1] == "'" or raw[1] in "'{["))
+            )
         ):
             return None
-        elif (len(raw) < 5 and raw.lower() in NO_INPUT) or (first == "j" and raw[:4] == "json"):
+        elif (len(raw) < 5 and raw.lower() in NO_INPUT) or ("`" in raw and "``" in raw):
             return None
-        elif ("`" in raw and "``" in raw) or (":" in raw and self._has_label(raw, ":")):
+        elif ":" in raw and self._has_label(raw, ":"):
             return None
         elif self.vocabulary.is_stub(raw.rpartition("\n")[2]):
             return None
@@ -228,36 +306,6 @@ class _FastPath:
         except (Refusal, RecursionError):
             return None
         return tuple(noted) if GUESSES.isdisjoint(noted) else None
-
-    def _thought(self, head: str) -> str | None:
-        """The thought in a head that may have several lines, and labels of its own."""
-        pieces: list[str] = []
-        start: int | None = 0  # of the piece of thought that is being read; None in an observation
-        end = -1
-        for line in head.split("\n"):
-            pos = end + 1
-            end = pos + len(line)
-            if not line:
-                continue
-            if self._is_prose(line):
-                pass
-            elif (rest := line.removeprefix("Thought:")) is not line:
-                if start is not None and (piece := head[start:pos].strip()):
-                    pieces.append(piece)
-                start, line = pos + 8, rest
-            elif label := self.vocabulary.label_at(line, 0):
-                if label.style or label.role not in ("observation", "question"):
-                    return None
-                if start is not None and (piece := head[start:pos].strip()):
-                    pieces.append(piece)
-                start, line = end if label.role == "question" else None, line[label.end :]
-            elif ("(" in line or "[" in line) and _LIKE_A_CALL.match(line):
-                return None
-            if ":" in line and self._has_label(line, ":"):
-                return None
-        if start is not None and (piece := head[start:].strip()):
-            pieces.append(piece)
-        return "\n".join(pieces)
 
     def _has_label(self, text: str, colon: str, in_answer: bool = False) -> bool:
         """Whether any such colon belongs to a label. In an answer, fewer labels count."""

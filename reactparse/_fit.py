@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from ._hints import shorten
@@ -18,7 +20,7 @@ Arguments = dict[str | int, tuple[Any, str]]
 
 # A parameter with such a name takes a whole document, which may well be JSON.
 _DOCUMENT = lazy(r"(?i)text|content|json|data|body|code|payload|document|source|tool_input")
-_NAMED = lazy(r"(?:^|[,;\n，])[ \t]*(\w{1,64})(=|[ \t]?[=:：][ \t]?)")
+_NAMED = lazy(r"(?:^|[,;\n，][ \t]{0,9}| )(\w{1,64})(=|[ \t]?[=:：][ \t]?)")
 
 
 def fit_arguments(
@@ -61,22 +63,23 @@ class _Placer:
         if isinstance(value, dict):
             if written and 0 not in written:
                 return written
+            if self.raw.startswith(("'", '"')):  # a string held it
+                with suppress(JSONError):
+                    self.raw = JSONReader(self.raw).read(0)[0]
             return self._object(value, repairs)
         if isinstance(value, list):
             takes_list = self._target_types() & {"array", "any"}
             if self.target and (takes_list or len(self.known) == 1 or len(value) > len(self.known)):
                 return {self.target: (value, self.raw)}
             return self._in_order({place: (item, "") for place, item in enumerate(value)})
-        if written and (len(written) > 1 or not self.target):
-            if self.target and "array" in self._target_types() and len(self.known) == 1:
-                return {self.target: ([item for item, _ in written.values()], "")}
-            return self._in_order(written)
+        if written and (len(written) > 1 or not self.target or 0 in written):
+            return self._listed(written)
         if not value:
             empty = self.raw.strip() in ('""', "''") and "string" in self._target_types()
             return {str(self.target): ("", "")} if empty else {}
         if value == self.raw or not self.target:
             if several := self._several(value):
-                return self._in_order(several)
+                return self._listed(several)
         if not self.target:
             return self._in_order({0: (value, value)}) if self.required else self._unplaced(value)
         return {self.target: (value, value)}
@@ -129,22 +132,62 @@ class _Placer:
             if len(self.known) > 1 or text.startswith(f"{names[0]}="):
                 return listed
         elif listed and not names:
-            if several or (1 < len(listed) <= len(self.known) and text[0] in "\"'"):
+            quoted = text[0] in "\"'" and len(listed) <= len(self.known)
+            if several or (
+                len(listed) > 1 and (quoted or (self._takes_only_a_list() and ", " in text))
+            ):
                 return listed
-        found: list[re.Match[str]] = []
-        if (first := _NAMED.match(text)) and first[1] in self.known:
-            for name in _NAMED.finditer(text):
-                if name[1] in self.known:
-                    if any(name[1] == earlier[1] for earlier in found):
-                        return None
-                    found.append(name)
-        if len(found) > 1 or (found and found[0][2] == "=" and "\n" not in text):
-            ends = [name.start() for name in found[1:]] + [len(text)]
-            parts = [text[name.end() : end].strip() for name, end in zip(found, ends, strict=True)]
-            return {name[1]: _unquoted(part) for name, part in zip(found, parts, strict=True)}
+        if named := self._named(text[1:-1].strip() if text[0] + text[-1] == "{}" else text):
+            return named
         if several and text.count(",") + 1 == len(self.required):
             return dict(enumerate(_unquoted(part.strip()) for part in text.split(",")))
         return None
+
+    def _named(self, text: str) -> Arguments | None:
+        """Split at the parameters' names, where the values have no quotes."""
+        first = _NAMED.match(text)
+        starts_named = bool(first and first[1] in self.known)
+        one_line = "\n" not in text
+        if not starts_named and not (one_line and len(self.known) > 1):
+            return None
+        if len(self.known) == 1 and _DOCUMENT.search(self.target or ""):
+            return None  # `code=1; print(code)` is the code
+        cuts: list[re.Match[str]] = []
+        for name in islice(_NAMED.finditer(text), 100):
+            before, keyword = text[: name.start(1)], name[2] == "=" and one_line
+            if (
+                sum(map(before.count, "([{")) > sum(map(before.count, ")]}"))
+                or before.count('"') % 2
+            ):
+                continue
+            after_comma = keyword and name[0][0] == ","
+            if name[1] in self.known:
+                spaced = name[0][0] == " "
+                counts = (keyword or not spaced) if starts_named else after_comma
+            else:
+                counts = bool(cuts) and after_comma  # a parameter that does not exist
+            if counts:
+                cuts.append(name)
+        if not cuts or (len(cuts) == 1 and starts_named and not (cuts[0][2] == "=" and one_line)):
+            return None
+        found: Arguments = {} if starts_named else {0: _unquoted(text[: cuts[0].start()].strip())}
+        for name, end in zip(cuts, [*(cut.start() for cut in cuts[1:]), len(text)], strict=True):
+            value = _unquoted(text[name.end() : end].strip())
+            if name[1] in found:
+                return self._unplaced(value[0])
+            found[name[1]] = value
+        return found
+
+    def _takes_only_a_list(self) -> bool:
+        return len(self.known) == 1 and "array" in self._target_types()
+
+    def _listed(self, given: Arguments) -> Arguments:
+        if self.target and all(isinstance(key, int) for key in given):
+            if len(given) == 1:
+                return {self.target: given[0]}
+            if self._takes_only_a_list():
+                return {self.target: ([item for item, _ in given.values()], "")}
+        return self._in_order(given)
 
     def _in_order(self, given: Arguments) -> Arguments:
         names = list(self.known)

@@ -24,10 +24,16 @@ _OPENERS = ("{", "[", "｛", "［")
 # A failed read that starts like this was meant as JSON; `{k: v for ...}` and `[a, b]` were not.
 _MEANT_AS_JSON = lazy(r"""(?:\[\s*)?[{｛]\{?\s*["'“”‘][^\n"'“”’]{0,200}["'“”’]\s*[:：]""")
 _COMPREHENSION = lazy(r" for [\w, ()]{1,40} in ")
-_MORE_JSON = lazy(r"""[ \t]*(?:["'“”]|,?\s*[{\[]\s*["']|[}\]]{0,9}\s*,\s*["'“\w]\w*["'”]?\s*:)""")
-_MORE_MEMBERS = lazy(r"""\s*,?\s*"[^"\n]{0,80}"\s*:""")
-_CODE_AFTER_OBJECT = lazy(r"[ \t]*(?:\.\w|\[|[+|&%=^]|\*(?!\*\s*$)|(?:if|for|or) )")
-_REMARK_AFTER_ARRAY = lazy(r"[ \t\r]*(?:\n|\Z|[`<]|\*\*|[.,;。]?[ \t\r]*(?:\n|\Z))| +(?:[(（#]|//)")
+_MORE_JSON = lazy(
+    r"""[ \t]{0,40}(?:["'“”]|,? ?\w{1,64}=|,?\s{0,40}[{\[]\s{0,40}["']"""
+    r"""|[}\]]{0,9}\s{0,40},\s{0,40}["'“\w]\w{0,64}["'”]? ?:)"""
+)
+_MORE_MEMBERS = lazy(r"""\s*(?:,\s*)?"[^"\n]{0,80}"\s*:""")
+_CODE_AFTER_OBJECT = lazy(r"[ \t]*(?:\.\w|\[|[+|&%=^]|- ?\{|\*(?!\*\s*$)|(?:if|for|or) )")
+# After a list, only what starts as a sentence or a comment does is not code.
+_REMARK_AFTER_ARRAY = lazy(
+    r"(?:\*\*|[.,;。])?(?:[ \t\r]{0,40}(?:\Z|\n\s{0,40}(?:\Z|[(A-Z`]|[^\0-\x7f]))| {1,40}(?:[(（#]|//|<!--))"
+)
 _CODE_LINE = lazy(r"\s*[\w.]{1,60}(?:\(|\[| ?= )")
 _FENCED = lazy(r"(`{3,12}|~{3,12})(?:[\w+#.-]{0,20}[ \t\r]*\n)?")
 _QUOTE_PAIRS = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」", "«": "»"}
@@ -65,10 +71,19 @@ def read_input(reply: Reply, pos: int) -> Given:
     elif quoted := _REMARK_AFTER_QUOTE.match(raw):
         reply.repairs["dropped_remark"] = None
         raw = raw[: quoted.end(1) + 1]
-    elif raw.startswith(('"""', "'''")) and raw.count(raw[:3]) == 1:
+    elif _opens_a_string(raw):
         raise Refusal("truncated")
     value = text_input(reply, raw)
     return Given(value, raw, start + len(raw), closed or unwrap(raw) is not None)
+
+
+def _opens_a_string(raw: str) -> bool:
+    """Whether the input starts with a quote, other than " or an apostrophe, that never closes."""
+    if raw.startswith(('"""', "'''")):
+        return raw.count(raw[:3]) == 1
+    if raw.startswith(("'{", "'[")):
+        return raw.count("'") % 2 == 1
+    return raw.startswith("“") and raw.count("“") == 1 and "”" not in raw and '"' not in raw
 
 
 def _json_input(reply: Reply, start: int) -> Given | None:
@@ -191,7 +206,9 @@ def unwrap(raw: str) -> str | None:
             return None
         inner = inner[: -len(fence[1])]
         nested = inner.partition("\n" + fence[1])[2]  # a bare closer inside ends a first block
-        return None if nested[:1].isspace() else inner.strip()
+        if nested[:1].isspace():
+            return None
+        return inner.strip("\r\n").rstrip() if "\n" in fence[0] else inner.strip()
     for pair in ('"""', "'''", "``", "`"):
         if raw.startswith(pair) and raw.endswith(pair) and len(raw) >= 2 * len(pair):
             inner = raw[len(pair) : -len(pair)]
@@ -211,5 +228,5 @@ def unwrap(raw: str) -> str | None:
             inner[found.end() : found.end() + 1],
         )
         if found[0] == closer and not (closer == "'" and before.isalpha() and after.isalpha()):
-            return inner if before and before in " ([{=,:" and after != " " else None
+            return inner if before and before in " ([{=,:" and after not in " +," else None
     return inner

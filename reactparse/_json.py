@@ -63,6 +63,7 @@ _SCALAR = lazy(
     r"(?:(-?(?:0|[1-9][0-9]*))((?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)|[tT]rue|[fF]alse|null|None)"
     r"(?![\w.+-])"
 )
+_RAW_STRING = lazy("r(\"{3}|'{3}|\"|')")
 _CUT_SCALAR = lazy(r"(?:-?[0-9]*\.?(?:[0-9]{0,40}[eE][-+]?)?|[tT]ru?|[fF]a?l?s?|nu?l?|No?n?|t|T)\Z")
 # The common cases, each in one match: a plain key with its colon, a plain string that closes.
 _PLAIN_KEY = lazy(r"""(?:"([^"\\\x00-\x1f]*)"|'([^'\\\x00-\x1f]*)'|([\w$][\w$.-]*))\s*:\s*""")
@@ -157,6 +158,12 @@ class JSONReader:
             return self._container(pos, depth)
         if text.startswith(QUOTES, pos):
             return read_string(text, pos, inside, self.ends, self.repairs)
+        if raw := _RAW_STRING.match(text, pos):
+            end = text.find(raw[1], raw.end())
+            if end < 0:
+                raise JSONError("truncated", "the text ends inside a string", len(text))
+            self.repairs["python_literal"] = None
+            return text[raw.end() : end], end + len(raw[1])
         found = _SCALAR.match(text, pos)
         if not found:
             cut = len(text) - pos < 100 and _CUT_SCALAR.match(text, pos)

@@ -19,4 +19,7 @@ def debug_log() -> "Logger | None":
         import logging
 
         _logger = logging.getLogger("reactparse")
+    # Reading two levels first saves every clean reply a call.
+    if (_logger.level or _logger.root.level) > _DEBUG:
+        return None
     return _logger if _logger.isEnabledFor(_DEBUG) else None

@@ -1,7 +1,7 @@
 """Tool names: what is decoration, what is a sentence, and which tool is meant."""
 
 from ._dialects import ECHO_NAME, NO_ACTION, SENTENCE
-from ._patterns import CJK, lazy
+from ._patterns import CJK, WORD_BREAK, lazy
 from ._repairs import Refusal
 from ._settings import Settings
 
@@ -9,13 +9,12 @@ FINISH, NO_TOOL = "\0finish", "\0none"  # what a name may mean, other than a too
 _MAX_NAME, _MAX_WORDS, _MAX_HAN = 200, 7, 16
 
 _DECORATION = "*`'\"“”‘’[]【】「」«» \t\r"
-_WRAPPED = lazy(r"(?:\*\*|`)([^*`]+)(?:\*\*|`)(?!\w)")
+_WRAPPED = lazy(r"(?:\*\*|`)([^*`]+)(?:\*\*|`)(?= to | tool\b|[.,:]? *\Z| ?[^\w ])")
 _REMARK = lazy(r" ?[(（]| (?:--?|[–—#]|//|<!--) ")
 _SENTENCE, _ECHO = lazy(SENTENCE), lazy(ECHO_NAME)
 _IDENTIFIER = lazy(r"[\w.@-]+")
 _HAN_RUN = lazy(f"[{CJK}]{{{_MAX_HAN}}}")
 _LETTER = lazy(r"[^\W\d_]")
-_WORD_BREAK = lazy(r"[\s_-]+")
 
 
 def clean_name(written: str) -> str:
@@ -37,7 +36,7 @@ def listed_name(written: str, settings: Settings) -> str | None:
 
 
 def is_finish(name: str, settings: Settings) -> bool:
-    return _WORD_BREAK.sub(" ", name.lower()) in settings.vocabulary.finish
+    return WORD_BREAK.sub(" ", name.lower()) in settings.vocabulary.finish
 
 
 def resolve_name(written: str, settings: Settings, repairs: dict[str, None]) -> str:

@@ -1,7 +1,8 @@
 """Regular expressions that compile on first use, and the few that every module shares.
 
 No pattern in the core repeats a group without a bound: the engine keeps a frame per repeat, so
-such a pattern would need memory in proportion to a hostile reply.
+such a pattern would need memory in proportion to a hostile reply. And none has two unbounded
+runs of white space that could meet, which takes quadratic time.
 """
 
 import re
@@ -26,6 +27,7 @@ def lazy(source: str, flags: int = 0) -> re.Pattern[str]:
 
 
 CJK = "\u3040-\u30ff\u3400-\u9fff"
+WORD_BREAK = lazy(r"[\s_-]+")  # what may differ between two spellings of a name
 _NOT_SPACE = lazy(r"\S")
 
 

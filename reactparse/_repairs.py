@@ -23,7 +23,7 @@ REPAIRS = {
     "quote_style": Repair(False, "a string had single, triple or curly quotes"),
     "bare_key": Repair(False, "a key had no quotes"),
     "comment": Repair(False, "a comment in JSON was ignored"),
-    "python_literal": Repair(False, "True, False, None or a tuple was read as JSON"),
+    "python_literal": Repair(False, "True, False, None, a tuple or a raw string was read"),
     "punctuation": Repair(False, "full-width marks, doubled braces or a stray \\n stood in JSON"),
     "raw_newline": Repair(False, "a JSON string held a raw line break or tab"),
     "bad_escape": Repair(False, "a backslash that JSON does not allow was read as written"),
@@ -33,13 +33,14 @@ REPAIRS = {
     "unclosed_braces": Repair(True, "closing braces were missing after a complete value"),
     "unclosed_tag": Repair(True, "the call's last closing tag was missing"),
     "stray_bracket": Repair(True, "an unmatched closing bracket was read as part of the argument"),
-    "dropped_remark": Repair(True, "text after a fenced or quoted input was taken for a remark"),
+    "dropped_remark": Repair(True, "text beside an input was taken for a remark"),
     "loose_label": Repair(True, "an everyday word, or words in a sentence, were taken for a label"),
     "unlabelled_call": Repair(
-        True, "a call had no label, and stood in a sentence or named no tool"
+        True, "a call had no label, and stood in prose or named no listed tool"
     ),
     "spaced_name": Repair(True, "several words with no input were taken for one name"),
     "joined_calls": Repair(True, "calls with text between them were taken as parallel"),
+    "dropped_keys": Repair(True, "keys beside a JSON step's input were ignored"),
     "flat_arguments": Repair(True, "the other keys of a JSON step were taken as its arguments"),
     "object_as_text": Repair(True, "an object that names no parameter was passed as text"),
     "prose": Repair(True, "the call was read from a sentence"),

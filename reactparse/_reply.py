@@ -56,6 +56,7 @@ class Reply:
         self.body = self.scanner.pos  # where the text after the reasoning starts
         self.reasoned = bool(thinking)
         self.labelled = False  # whether the body has a label of any kind
+        self.ends_in_json = False
         self.thoughts: list[str] = []
         self.thought_from: int | None = self.body  # None inside an observation
         self._reader: JSONReader | None = None
@@ -147,6 +148,7 @@ class Reply:
             value, end = reader.read(pos, watch)
         except JSONError as error:
             self.failed(error, pos)
+            self.ends_in_json = self.ends_in_json or error.reason == "truncated"
             raise
         self.spend(end - pos)
         return value, end, reader

@@ -37,10 +37,10 @@ JSON_START = lazy(r"""(?:\[\s*)?[{｛]\{?\s*(?:["'“”‘]|[\w$]{1,40}[ \t]?[:
 _CALL_LINE = lazy(
     r"[ \t]{0,24}(?:\[|`|\*\*)?[^\W\d][\w.-]{0,63}(?:[(\[]|[ \t\r]{0,9}\n[ \t]{0,9}(?:\{|```))"
 )
-_NAME_OR_CALL = lazy(r"[ \t]{0,9}[`*]{0,2}(?:[^\W\d][\w.-]{0,63}[(\[]|[!-~]{1,64}\s{0,9}$)", re.M)
+_CALL_OR_NONE = lazy(r"[ \t]{0,9}[`*]{0,2}(?:[^\W\d][\w.-]{0,63}[(\[]|(?i:none|n/a|finish)\b)")
 _FIELD = lazy(r"[*_]{0,2}[^\W\d][\w ]{0,24}[*_]{0,2}(?::[*_]{0,2} |：)\S")
 _HEDGE = lazy(HEDGES)
-_CLAUSE = lazy(r"[.!?。！？]")
+_CLAUSE = lazy(r"[.!?,。！？，]")
 
 # A doubtful label is real if the labels that follow it make a round, within so many characters.
 _ROUND = {
@@ -139,7 +139,7 @@ class Scanner:
         role = mark.role
         if role == "fence":
             self.outer = ""
-        mark.fenced = bool(self.outer) and not self._wrapper
+        mark.fenced = (bool(self.outer) and not self._wrapper) or mark.style.startswith(">")
         if role in ("tag", "value"):
             self._decided = self._decided or role == "tag"
             self.jump(mark.end, "after" if self.section == "after" else "head")
@@ -244,14 +244,16 @@ class Scanner:
                 return _TEXT
             return _SURE if self._one_line and role != "thought" else _DOUBTFUL
         if not answer:
-            return _SURE if own or role != "action" or style != "a" else _DOUBTFUL
+            code = not own and style == "a" and (role == "action" or not self._one_line)
+            return _DOUBTFUL if code else _SURE
         if opener and opener.tentative:
             return _SURE  # this answer is itself in doubt
-        above = line_before(self.text, label.start - 1)
-        in_form = opener and label.start - len(above) > opener.end and _FIELD.match(above)
+        end = label.start - 1 - self.text.endswith("\n\n", 0, label.start)
+        above = line_before(self.text, end)
+        in_form = opener and end - len(above) > opener.end and _FIELD.match(above)
         if in_form and not self.doubt:
             return _DOUBTFUL  # one more field of a form: "Method: ...", "Observation: ..."
-        if role == "action" and not _NAME_OR_CALL.match(self.text, label.end):
+        if role == "action" and not _CALL_OR_NONE.match(self.text, label.end):
             return _DOUBTFUL
         return _SURE if own else _DOUBTFUL
 
@@ -264,7 +266,7 @@ class Scanner:
             return None
         before = line_before(text, label.start)
         role = label.role
-        if not before.strip(" \t*#->+•0123456789."):
+        if not before.strip().strip(" \t*#->+•0123456789."):
             return None  # it starts the line, and was judged there
         if role == "input":
             return label if section == "action" else None
@@ -332,7 +334,7 @@ class Scanner:
         payload = self.section in _ROUND_REACH
         if kind == "answered":
             mark.role = "end"
-            return mark if opener and opener.word.startswith("<") else None
+            return mark if opener and opener.word[1:] == found[0][2:] else None
         if kind == "end":
             struck_out = found[0] == "</s>" and before.count("<s>") > before.count("</s>")
             return None if struck_out else mark

@@ -25,7 +25,8 @@ REASONING = (
     (r"``````vis-thinking", r"``````"),
 )
 # The closers that mean something without their opener, because a prompt may hold that.
-LONE_CLOSER = lazy(r"</(?:\w{1,8}:)?think>|\[/THINK\]|◁/think▷|<channel\|>")
+_LONE_CLOSERS = r"</(?:\w{1,8}:)?think>|\[/THINK\]|◁/think▷|<channel\|>"
+LONE_CLOSER = lazy(_LONE_CLOSERS)
 
 # Tokens that only announce calls, and stand around one or several of them.
 CALL_WRAPPERS = (
@@ -56,7 +57,7 @@ _TOKEN_KINDS = {
     rf"|<{BAR}(?:end[▁_]of[▁_]sentence|User){BAR}>|</s>|<end_of_turn>|<turn\|>|<eos>|\[e~\["
     r"|<\|im_start\|>|<\|close\|>response<\|sep\|>",
     "answered": r"</(?:final_)?answer>",
-    "unthink": r"</(?:\w{1,8}:)?think>|\[/THINK\]|◁/think▷|<channel\|>",
+    "unthink": _LONE_CLOSERS,
     **{f"think{row}": opener for row, (opener, _) in enumerate(REASONING)},
 }
 TOKEN = lazy("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _TOKEN_KINDS.items()))

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._fit import Arguments, fit_arguments
-from ._patterns import lazy
+from ._patterns import WORD_BREAK
 from ._steps import Call
 from ._tools import Tool, as_tool
-
-_NAME_NOISE = lazy(r"[\s_-]+")
 
 
 class Toolbox:
@@ -21,14 +19,14 @@ class Toolbox:
         for tool in map(as_tool, tools):
             if self.by_name.setdefault(tool.name, tool) != tool:
                 raise ValueError(f"two tools are named {tool.name!r}: rename one")
-            key = _NAME_NOISE.sub("", tool.name.casefold())
+            key = WORD_BREAK.sub("", tool.name.casefold())
             self._folded[key] = tool.name if self._folded.get(key, tool.name) == tool.name else None
 
     def find(self, name: str) -> str | None:
         """The listed name that differs from this only in case, spaces, hyphens or underscores."""
         if name in self.by_name:
             return name
-        return self._folded.get(_NAME_NOISE.sub("", name.casefold()))
+        return self._folded.get(WORD_BREAK.sub("", name.casefold()))
 
     def fit(self, call: Call, written: Arguments | None, repairs: dict[str, None]) -> None:
         """Set `call.arguments`, or refuse them."""

@@ -17,7 +17,8 @@ _COLOUR = lazy(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _GREEN_REPLY = lazy(r"\x1b\[32;1m\x1b\[1;3m([^\x1b]*)\x1b\[0m")
 _CHAIN_LINE = lazy(r"(?m)^> (?:Entering new .{0,80}chain\.\.\.|Finished .{0,80}chain\.)[ \t\r]*$")
 _OBSERVATION_LABEL = lazy(r"Observation ?\d*:")
-_RESULT_CLOSER = lazy(r"(?:</(?:tool_response|tool_result|function_results|observation)>)\Z")
+_RESULT_CLOSER = lazy(r"(?:</(?:tool_response|tool_result|function_results|observation)>)")
+_CALL_OR_JSON = lazy(r"[{`]|[^\n]{0,80}[(\[:]")
 _BEGINS_A_TURN = ("thought", "action", "final", "tag", "think", "turn", "question")
 
 
@@ -71,6 +72,8 @@ def _labelled_pairs(log: str, settings: Settings) -> Iterator[tuple[str, str | N
             start = mark.end
             continue
         everyday = mark.tentative and role != "tag"
+        if role == "action" and text is not None and not everyday:
+            everyday = not _is_action(reply, mark)
         if text is not None and (step or (role in _BEGINS_A_TURN and not everyday)):
             end = _fence_before(log, mark.start) if step else mark.start
             yield text, "\n".join([*observations, _observation(log[start:end])])
@@ -93,7 +96,7 @@ def _labelled_pairs(log: str, settings: Settings) -> Iterator[tuple[str, str | N
 
 def _observation(text: str) -> str:
     text = text.strip()
-    closer = _RESULT_CLOSER.search(text, max(0, len(text) - 20))
+    closer = _RESULT_CLOSER.search(text)
     return text[: closer.start()].rstrip() if closer else text
 
 
@@ -101,6 +104,19 @@ def _fence_before(log: str, pos: int) -> int:
     """A fenced step begins at its fence."""
     above = line_before(log, pos - 1) if pos else ""
     return pos - 1 - len(above) if above.startswith("```") else pos
+
+
+def _is_action(reply: Reply, label: Mark) -> bool:
+    """What a tool returned may say "Action: login failed". A step goes on with an input."""
+    text = reply.text
+    start = skip_space(text, label.end)
+    if _CALL_OR_JSON.match(text, start):
+        return True
+    below = skip_space(text, line_end(text, start, 200))
+    following = reply.vocabulary.label_at(text, below)
+    return below == len(text) or (
+        following is not None and following.role in ("input", "observation")
+    )
 
 
 def _is_step(reply: Reply, mark: Mark, observing: bool) -> bool:

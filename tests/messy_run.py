@@ -1,5 +1,9 @@
 """The run that every framework must finish, and that its own parser does not."""
 
+import runpy
+import tempfile
+from pathlib import Path
+
 from support import ROOT, code_blocks
 
 ANSWER = "Answer: high water is at 12:30.\n\n- Cork: 4 m"
@@ -59,6 +63,8 @@ def check_snippet(module, make_model):
     """Run the snippet of docs/frameworks.md that holds these words, with a scripted model."""
     tool, *snippets = code_blocks(ROOT / "docs/frameworks.md", "python")
     run = Run(["动作：tide[Cork]", "最终答案：At 12:30."])
-    names = {"llm": make_model(run)}
-    exec(tool + next(snippet for snippet in snippets if module in snippet), names)
+    with tempfile.TemporaryDirectory() as folder:  # smolagents reads a tool's source
+        path = Path(folder, "snippet.py")
+        path.write_text(tool + next(code for code in snippets if module in code), "utf-8")
+        names = runpy.run_path(str(path), {"llm": make_model(run)})
     assert names["answer"] == "At 12:30." and "12:30" in run.prompts[1]

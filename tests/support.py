@@ -57,7 +57,19 @@ FRAGMENTS = [
     *("<think>", "</think>", "<tool_call>", "</tool_call>", "<|im_end|>", "</s>", "<answer>"),
     *('<invoke name="x">', '<parameter name="a">', "</parameter>", "</invoke>", "[TOOL_CALLS]"),
     *("<function=x>", "<tool>x</tool>", "<tool_input>", "<final_answer>", "<", "[e~[", "◁think▷"),
-    *("the input to the action", "$INPUT", "\ud800", "\0", "\ufeff", "İ", "\x1c", "1e999", "😀"),
+    *(
+        "the input to the action",
+        "$INPUT",
+        "\ud800",
+        "\0",
+        "\ufeff",
+        "İ",
+        "\x1c",
+        "\xa0",
+        "\u3000" * 25,
+        "1e999",
+        "😀",
+    ),
 ]
 
 

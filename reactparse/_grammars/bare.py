@@ -7,7 +7,7 @@ from .._patterns import lazy, line_before, line_end, skip_space
 from .._repairs import Refusal
 from .._reply import Reading, Reply
 from .._scanner import JSON_START
-from .brackets import close_bracket, read_calls
+from .brackets import close_bracket, close_list, read_calls
 from .shapes import read_json_step
 
 _BARE_CALL = lazy(r"(?P<list>\[)?(?:`|\*\*)?(?P<name>[^\W\d][\w.-]{0,63})[(\[]")
@@ -15,6 +15,7 @@ _BARE_CALL = lazy(r"(?P<list>\[)?(?:`|\*\*)?(?P<name>[^\W\d][\w.-]{0,63})[(\[]")
 _NAME_ABOVE = lazy(
     r"([^\W\d][\w.-]{0,63})[ \t\r]*\n[ \t]*(?:```python\s*(tool_call)(?=\()|(?=[{`]))"
 )
+_ONLY_MARKUP = lazy(r"(?:<answer>)?[\s\]`*.;]{0,40}(?:python\s{1,9})?")
 _AFTER_CALL = lazy(r"[\]`*.;]{0,4}[ \t\r]*(?=\n|\Z|<)")
 
 
@@ -22,7 +23,11 @@ def read_bare(reply: Reply, mark: Mark) -> Reading | None:
     text = reply.text
     start = skip_space(text, mark.start)
     reading = read_bare_at(reply, start, whole=False)
-    if reading and line_before(text, start).strip():
+    if reading and (
+        before := line_before(text, start).rstrip(" `").removesuffix("```json").strip()
+    ):
+        if not before.endswith((":", "：", ">", "}", ";")):
+            reply.repairs["unlabelled_call"] = None
         rest = text[reading.end : line_end(text, reading.end, 200)].strip(" \t\r`.,;")
         if rest and not reply.ends(reading.end) and not JSON_START.match(rest):
             mark.inline = True  # it is quoted in a sentence
@@ -46,16 +51,17 @@ def read_bare_at(reply: Reply, pos: int, whole: bool) -> Reading | None:
         whole or (not head["list"] and (settings.tools is not None or scanner.outer))
     ):
         return None
+    verb = head[0].endswith("[") and head["name"].istitle()  # as in Search[...]
     try:
         end, arguments = close_bracket(reply, head.end() - 1)
     except Refusal as refusal:
-        if known or head["list"] or refusal.reason != "truncated":
+        if known or head["list"] or verb or refusal.reason != "truncated":
             raise
         return None
     # An unlisted name needs the look of a call: `rows[0]` and `print(x)` are code.
     looks_right = bool(arguments and (head["list"] or 0 not in arguments or "{" in arguments[0][1]))
     looks_right |= bool(head["list"] and arguments == {})
-    if not (known or looks_right or (text[end - 1] == "]" and head["name"].istitle())):
+    if not (known or looks_right or verb):
         return None
     if not head["list"] and not _AFTER_CALL.match(text, end) and text[end] not in ",;":
         return None
@@ -66,18 +72,16 @@ def read_bare_at(reply: Reply, pos: int, whole: bool) -> Reading | None:
     if not reading:
         return None
     after = _AFTER_CALL.match(text, reading.end)
-    if head["list"] and len(reading.calls) != settings.max_calls:
-        closer = skip_space(text, reading.end + text.startswith(",", reading.end))
-        if not text.startswith("]", closer):
-            raise Refusal("malformed" if text.find("]", closer) >= 0 else "truncated")
-        reading.end = closer + 1
+    if head["list"]:
+        close_list(reply, reading)
     elif not after and len(reading.calls) != settings.max_calls:
         return None
-    elif not known or fenced:
-        if after and not reply.ends(after.end()):
-            return None
-        if not known:
-            reply.repairs["unlabelled_call"] = None
+    elif (not known or fenced) and after and not reply.ends(after.end()):
+        return None
+    in_prose = not reply.labelled and not _ONLY_MARKUP.fullmatch(text, reply.body, pos)
+    rest = _ONLY_MARKUP.match(text, reading.end)
+    if in_prose or not (known or head["list"]) or (rest and not reply.ends(rest.end())):
+        reply.repairs["unlabelled_call"] = None
     return reading
 
 

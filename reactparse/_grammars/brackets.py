@@ -10,15 +10,17 @@ from .._repairs import LimitReached, Refusal
 from .._reply import Reading, Reply
 from .._steps import Call, Input
 from .._strings import JSONError
-from .shapes import answer_member
+from .shapes import answer_member, answer_text
 
 CALL_HEAD = lazy(
     r"""[`*]{0,3}(?P<name>[^\s:：(（\[【{"`*][^\n:：(（\[【{"`*]{0,80})[`*]{0,2}[(（\[【]"""
 )
 _NEXT_CALL = lazy(
-    r"[`*]{0,3}(?:[ \t]*(?:[,，;；、&]|&&)?[ \t]*(?:(?:and|then|and then|и|和|然后) ?)?"
-    r"|[ \t\r,;]*\n\s*(?:[-*] |\d{1,2}\. )?)`?(?P<name>[^\W\d][\w.-]{0,63})[(\[]"
+    r"[`*]{0,3}(?:[ \t]{0,9}(?:[,，;；、&]|&&)? {0,9}(?:(?:(?P<then>(?:and )?then|然后)|and|и|和) ?)?"
+    r"|[ \t\r,;]{0,9}(?P<below>\n)\s{0,40}(?:[-*] |\d{1,2}\. )?)`?(?P<name>[^\W\d][\w.-]{0,63})[(\[]"
 )
+_MORE_WORDS = lazy(r" (?!and |then )\w")
+_LIST_END = lazy(r"\s*(?:,\s*)?\]")
 _PAIRS = {"(": ")", "[": "]", "（": "）", "【": "】"}
 _BRACKETS = {left: lazy(f"[{re.escape(left + right)}\"']") for left, right in _PAIRS.items()}
 _STRING_END = {quote: lazy(rf"\\.|{quote}|\n") for quote in "\"'"}
@@ -107,7 +109,20 @@ def read_calls(
             break
         head = following
         end, arguments = close_bracket(reply, head.end() - 1)
+        if head["below"] and _MORE_WORDS.match(text, end):
+            break  # a sentence that starts like a call
+        if head["then"]:  # this call may need the result of the last
+            reply.repairs["joined_calls"] = None
     return Reading("bracket", calls, calls[-1].span[1], True) if calls else None
+
+
+def close_list(reply: Reply, reading: Reading) -> None:
+    """Take in the end of `[call, call]`."""
+    if len(reading.calls) != reply.settings.max_calls:
+        closer = _LIST_END.match(reply.text, reading.end)
+        if not closer:
+            raise Refusal("malformed" if reply.text.find("]", reading.end) >= 0 else "truncated")
+        reading.end = closer.end()
 
 
 def _stray_closer(reply: Reply, opener: int, end: int) -> int:
@@ -137,12 +152,5 @@ def _input(reply: Reply, raw: str, arguments: Arguments | None) -> Input:
 
 
 def _answer(raw: str, arguments: Arguments | None) -> str:
-    if not arguments:
-        return raw
-    key = 0 if list(arguments) == [0] else answer_member(arguments)
-    if key is None:
-        return raw
-    value, written = arguments[key]
-    if isinstance(value, dict) and isinstance(value.get(answer_member(value)), str):
-        value = value[answer_member(value)]
-    return value if isinstance(value, str) else written
+    key = arguments and (0 if list(arguments) == [0] else answer_member(arguments))
+    return answer_text(*arguments[key]) if arguments and key in arguments else raw

@@ -8,18 +8,21 @@ from .._patterns import lazy, line_end, skip_space
 from .._repairs import Refusal
 from .._reply import Reading, Reply
 from .._scanner import JSON_START
+from .._strings import JSONError
 from .bare import read_bare_at
 from .brackets import CALL_HEAD, close_bracket, read_calls
-from .shapes import answer_member, read_json_step
+from .shapes import answer_text, read_json_step
 
 _LINE_REACH = 400
 # The name, then an input with no label: `search: Paris`, `search "Paris"`, `search {...}`.
 _BEFORE_INPUT = lazy(r':(?!\S)|：|(?<=\S) +(?=")|(?=\{|```)')
-_WORDS_IN_BRACKETS = lazy(r" [(（](?:[^\W\d]+[ ,'’-]+)+[^\W\d]+\.?[)）]")
-_NO_INPUT_NEEDED = lazy(r"(?i) ?[(（](?:no |none|without |无|不需)")
+_WORDS_IN_BRACKETS = lazy(r" [(（][^\W\d](?:[^\W\d]|[ ,'’-]){1,200}\.?[)）]")
+_NO_INPUT_NEEDED = lazy(r"(?i) ?[(（](?:no |none |without |无|不需)| \(none\)")
 _INPUT_BELOW = lazy(r"\s*(?=\{|```\w|```\s*[{\[])")
-_TALK = lazy(r"[^\W\d].*\s.*[.!?…:]|[(（*].*|.*[。！：]|PAUSE|[-`*_]+")
+_TALK = lazy(r"[^\W\d]\S{0,40} .*[.!…:]|[(（].*|\*.*\*|.*[。！：]")
+_NOTHING = lazy(r"PAUSE|[-`*_]*")
 _DESCRIPTION = lazy(TOOL_DESCRIPTION)
+_WORD = lazy(r"\w+")
 _SPEAKER = lazy(r"(?:Assistant:)?\s*(?:```\w*\s*)?")
 
 
@@ -99,6 +102,11 @@ def _labelled_action(reply: Reply, label: Mark) -> Reading | None:
             scanner.next()
             given = read_input(reply, following.end)
             if given.value or spaced or bracket[0] == head.end() + 1:
+                inside = text[head.end() : bracket[0] - 1]
+                if not spaced and not all(
+                    word in given.raw for word in _WORD.findall(inside[:200])
+                ):
+                    reply.repairs["dropped_remark"] = None
                 return _with_input(reply, label, head["name"], following, given)
         if not _comments_on_name(reply, head["name"], head.end("name") - spaced, bracket[0], label):
             if not _confirm_call(reply, label, head["name"], bracket[0]):
@@ -216,18 +224,21 @@ def _input_at(reply: Reply, written: str, pos: int) -> Given:
 
 
 def _answer_at(reply: Reply, pos: int) -> Given:
-    """An answer written as a tool's input keeps its text, unless that is one quoted value."""
-    text = reply.text
-    if text.startswith(("{", '"'), skip_space(text, pos)):
-        reply.scanner.jump(pos, "input")
-        given = read_input(reply, pos)
-        if not isinstance(given.value, dict):
-            return given
-        answer = given.value.get(answer_member(given.value), given.raw if given.value else "")
-        return given._replace(value=answer if isinstance(answer, str) else str(answer))
+    """An answer written as a tool's input keeps its text, unless that is one JSON value."""
     reply.scanner.jump(pos, "final")
     start, end, closed = reply.payload(pos)
-    return Given(text[start:end], text[start:end], end, closed)
+    raw = reply.text[start:end]
+    if raw.startswith(("{", '"')):
+        try:
+            value, stop, reader = reply.read_json(start)
+        except JSONError as error:
+            if error.reason == "truncated" and raw[0] == "{":
+                raise Refusal("truncated") from None
+        else:
+            if stop == end:
+                reply.repairs.update(reader.repairs)
+                return Given(answer_text(value, raw), raw, end, True)
+    return Given(raw, raw, end, closed)
 
 
 def _with_input(
@@ -265,8 +276,14 @@ def _without_input(
         if not below and following and following.role == "final":
             return None
         return reply.answer("lines", below, span[1], closed)
-    if below and not _TALK.fullmatch(below[:_LINE_REACH].partition("\n")[0].rstrip()):
-        raise Refusal("malformed", "no_input_label", name=name)
+    talk = below[:_LINE_REACH].partition("\n")[0].rstrip()
+    if not _NOTHING.fullmatch(talk):
+        if not _TALK.fullmatch(talk):
+            raise Refusal("malformed", "no_input_label", name=name)
+        reply.repairs["dropped_remark"] = None
+    elif written.count(" ") > name.count(" ") and not _NO_INPUT_NEEDED.search(written):
+        if not (reply.settings.tools and reply.settings.tools.find(written)):
+            reply.repairs["dropped_remark"] = None  # "search - Paris weather"
     if " " in name and not reply.settings.tools:  # "search Paris", "look around", "Get Time"
         if not all(word[0].isupper() for word in name.split()):
             raise Refusal("malformed", "bad_name", name=name)

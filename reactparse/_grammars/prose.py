@@ -6,12 +6,14 @@ from .._inputs import text_input
 from .._labels import Mark
 from .._names import FINISH, NO_TOOL, resolve_name
 from .._patterns import lazy, skip_space_back
+from .._repairs import Refusal
 from .._reply import Reading, Reply
+from .._tokens import PARTIAL_TOKEN
 
 _MAX_SENTENCE = 500
 # A question, a condition or a report of how a call went.
 _NOT_A_CALL = lazy(
-    r"(?:[?？吗呢：:]|[了过]|失败|成功|即可|时|的话|之?后)$|。.|[，,](?:但|结果|得到|返回)"
+    r"(?:[?？吗呢：:]|[了过]|失败|成功|即可|时|的话|之?后)$|。.|[，,](?:但|不过|先?不要|结果|得到|返回)"
 )
 
 
@@ -57,6 +59,10 @@ def read_plain_text(reply: Reply, end: Mark) -> Reading | None:
     answer = reply.text[reply.body : end.start]
     if reply.settings.plain_text != "final" or reply.labelled or not answer.strip():
         return None
+    if reply.ends_in_json or (
+        answer.lstrip()[0] == "<" and PARTIAL_TOKEN.fullmatch(answer.strip())
+    ):
+        raise Refusal("truncated")
     reply.repairs["plain_text"] = None
     closed, end.start = end.start < len(reply.text), reply.body
     return reply.answer("plain", answer, reply.body + len(answer.rstrip()), closed)

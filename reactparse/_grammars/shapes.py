@@ -52,6 +52,14 @@ def answer_member(members: Mapping[Any, Any]) -> Any:
     return key if len(members) == 1 and key in _ANSWER_KEYS else None
 
 
+def answer_text(value: Any, written: str) -> str:
+    """The answer in what a finishing tool was given. Data stays as it was written."""
+    if isinstance(value, dict) and (key := answer_member(value)):
+        value = value[key]
+        written = json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else "" if value in (None, {}) else written
+
+
 def _fold_key(key: str) -> str:
     return key.lower().replace("_", "").replace(" ", "").replace("-", "")
 
@@ -222,12 +230,22 @@ class _Shapes:
                 raw = given if isinstance(value, dict) else raw
             else:
                 value = given if isinstance(given, (dict, list)) else "" if given is None else raw
+            for key, other in step.items():
+                if _KEY_ROLES.get(_fold_key(key)) == "input" and other and other != given:
+                    raise Refusal("malformed")  # two inputs
+            if beside := [key for key in step if (id(step), key) not in self.spans]:
+                tool = reply.settings.tools and reply.settings.tools.by_name[name]
+                known = ((tool and tool.parameters) or {}).get("properties", ())
+                if any(key in known for key in beside):
+                    raise Refusal("malformed")  # an argument stands outside the input
+                reply.repairs["dropped_keys"] = None
         elif self.cut:
             raise Refusal("truncated")  # its input was still to come
         else:
             notes = {own, keys.get("thought"), keys.get("action")}
             value = {key: member for key, member in step.items() if key not in notes}
-            if all(_KEY_ROLES.get(_fold_key(key)) == "note" for key in value):
+            entry = own != keys.get("action") and own != keys.get("tool")  # with an id and a type
+            if all(entry and _KEY_ROLES.get(_fold_key(key)) == "note" for key in value):
                 value, raw = "", ""
             else:
                 reply.repairs["flat_arguments"] = None
@@ -236,10 +254,8 @@ class _Shapes:
 
     def _answer(self, step: dict[Any, Any], keys: dict[Any, str]) -> str:
         for role in ("final", "answer", "input"):
-            answer = step.get(keys.get(role))
-            if isinstance(answer, dict) and answer_member(answer):
-                inner = answer[answer_member(answer)]
-                return inner if isinstance(inner, str) else json.dumps(inner, ensure_ascii=False)
-            if answer not in (None, "", {}):
-                return answer if isinstance(answer, str) else self._written(step, keys[role])
+            if role in keys and (
+                answer := answer_text(step[keys[role]], self._written(step, keys[role]))
+            ):
+                return answer
         return next((step[key] for key in _ANSWER_KEYS if isinstance(step.get(key), str)), "")

@@ -8,7 +8,6 @@ a call in brackets, and holds the name itself.
 
 import re
 from collections.abc import Callable
-from typing import Any
 
 from .._fit import Arguments
 from .._inputs import BEFORE_JSON, Given, check_complete, held_object, text_input
@@ -20,9 +19,9 @@ from .._reply import Reading, Reply
 from .._scanner import JSON_START
 from .._strings import JSONError
 from .._tokens import BAR, CALL_CLOSER, CALL_CLOSERS, CALL_WRAPPERS, DSML, MINIMAX
-from .brackets import close_bracket, read_calls
+from .brackets import close_bracket, close_list, read_calls
 from .parameters import read_parameters
-from .shapes import answer_member, read_json_step
+from .shapes import answer_member, answer_text, read_json_step
 
 Body = tuple[Given, Arguments | None]
 _WRAPPER = lazy(rf"(?:{CALL_WRAPPERS})\s*")
@@ -179,10 +178,8 @@ def _read_body(reply: Reply, start: int, pos: int) -> Reading | None:
         head = head if listed_name(head["name"], reply.settings) else None
     if head:
         reading = read_calls(reply, head, close_bracket(reply, head.end() - 1))
-        if reading and head[0].startswith("[") and len(reading.calls) != reply.settings.max_calls:
-            if not text.startswith("]", reading.end):
-                raise Refusal("truncated")
-            reading.end += 1
+        if reading and head[0].startswith("["):
+            close_list(reply, reading)
         return reading
     for name in _INTERPRETER_NAMES:
         if code and listed_name(name, reply.settings):
@@ -200,9 +197,6 @@ def _tagged_call(reply: Reply, written: str, start: int, body: Body) -> Reading:
         return Reading(
             "tags", [reply.call(name, value, raw, (start, end), parameters)], end, closed
         )
-    answer: Any = value
-    if isinstance(value, dict) and (key := answer_member(value)):
-        answer = parameters[key][1] if parameters else value[key]
-    elif not isinstance(value, str):
-        answer = raw if value and not parameters else ""
-    return reply.answer("tags", str(answer), end, closed)
+    if parameters and (key := answer_member(parameters)):
+        return reply.answer("tags", parameters[key][1], end, closed)
+    return reply.answer("tags", "" if parameters else answer_text(value, raw), end, closed)

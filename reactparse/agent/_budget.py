@@ -1,7 +1,7 @@
 """The token budget, and shortening a text to fit."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from .._settings import check_count
@@ -48,7 +48,19 @@ class TokenBudget:
             )
 
 
-def shorten_to(text: str, tokens: int, count: Callable[[str], int]) -> str:
+def share_out(texts: Sequence[str], tokens: int, count: Callable[[str], int]) -> str:
+    """The texts on lines of their own. Short ones stay whole; the others share what is left."""
+    shown = list(texts)
+    sizes = sorted((count(text) + 1, place) for place, text in enumerate(texts))
+    for done, (size, place) in enumerate(sizes):
+        share = tokens // (len(sizes) - done)
+        if size > share:
+            shown[place] = _shorten(texts[place], share - 1, count)
+        tokens -= min(size, share)
+    return "\n".join(shown)
+
+
+def _shorten(text: str, tokens: int, count: Callable[[str], int]) -> str:
     """The longest start of `text` that fits with a note of what is missing; at least the note."""
 
     def cut(size: int) -> str:

@@ -44,6 +44,18 @@ def _checked(chunk: object) -> str | None:
     return "" if chunk is None else chunk
 
 
+async def _in_thread(function: Callable[..., Any], *args: object) -> Any:
+    """A future cannot carry StopIteration: it would never finish."""
+
+    def guarded() -> Any:
+        try:
+            return function(*args)
+        except StopIteration as error:
+            raise RuntimeError("StopIteration was raised") from error
+
+    return await asyncio.to_thread(guarded)
+
+
 class Driver:
     def __init__(self, model: Model, tools: Mapping[str, Tool]) -> None:
         self.model, self.tools = model, tools
@@ -98,7 +110,7 @@ class AsyncDriver(Driver):
             return await asyncio.gather(*map(self._acall, request.calls))
         try:
             if isinstance(request, Ask):
-                self.reply = await asyncio.to_thread(self.model, request.messages, request.stop)
+                self.reply = await _in_thread(self.model, request.messages, request.stop)
                 if inspect.isawaitable(self.reply):
                     self.reply = await self.reply
                 flows = isinstance(self.reply, AsyncIterable)
@@ -122,7 +134,7 @@ class AsyncDriver(Driver):
 
     async def _acall(self, call: Call) -> Outcome:
         try:
-            value = await asyncio.to_thread(_start, self.tools[call.tool], call)
+            value = await _in_thread(_start, self.tools[call.tool], call)
             return await value if inspect.isawaitable(value) else value, None
         except Exception as error:
             return None, error

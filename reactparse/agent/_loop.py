@@ -139,7 +139,7 @@ class Loop:
         several = len(results) > 1
         texts = [f"[{tool}] {text}" if several else text for tool, text in results]
         turn = Turn(step, "\n".join(texts))
-        self.transcript.add(turn, "\n".join(self.form.line("observation", text) for text in texts))
+        self.transcript.add(turn, [self.form.line("observation", text) for text in texts])
         return ContextUpdated(iteration, turn)
 
 

@@ -7,7 +7,7 @@ from .._steps import Turn
 from .._tools import Tool
 from ..prompts import Template
 from ..prompts._format import Format, Message, describe_tools
-from ._budget import TokenBudget, shorten_to
+from ._budget import TokenBudget, share_out
 from ._events import BudgetError
 
 _FRAMING = 4  # the tokens that a chat template adds to each message
@@ -18,6 +18,7 @@ class _Piece:
     text: str
     tokens: int
     role: str = "user"
+    parts: Sequence[str] = ()  # the results of parallel calls, which are shortened each alone
 
 
 class Transcript:
@@ -39,7 +40,7 @@ class Transcript:
         )
         self._fields = {
             "instructions": form.instructions(tools)
-            + f"\n\n{form.wording.examples}" * own_examples,
+            + f"\n\n{form.wording.examples}" * (own_examples and bool(tools)),
             "tools": describe_tools(tools),
             "tool_names": ", ".join(tool.name for tool in tools),
         }
@@ -50,10 +51,12 @@ class Transcript:
     def _piece(self, text: str, role: str = "user") -> _Piece:
         return _Piece(text, self._budget.count(text) + _FRAMING if text else 0, role)
 
-    def add(self, turn: Turn, message: str) -> None:
-        """`message` is the turn's observation as the model will see it."""
+    def add(self, turn: Turn, observations: Sequence[str]) -> None:
+        """`observations` are those of the turn's calls, as the model will see them."""
         self.turns.append(turn)
-        self._steps.append((self._piece(turn.step.text or "…", "assistant"), self._piece(message)))
+        results = self._piece("\n".join(observations))
+        results.parts = observations
+        self._steps.append((self._piece(turn.step.text or "…", "assistant"), results))
 
     def messages(self) -> tuple[list[Message], int]:
         """The messages and their tokens."""
@@ -103,7 +106,11 @@ class Transcript:
         def trim(pieces: list[_Piece], place: int, tokens: int) -> None:
             piece = pieces[place]
             if tokens > 0 and piece.text:
-                short = shorten_to(piece.text, piece.tokens - _FRAMING - tokens, self._budget.count)
+                short = share_out(
+                    piece.parts or [piece.text],
+                    piece.tokens - _FRAMING - tokens,
+                    self._budget.count,
+                )
                 pieces[place] = self._piece(short, piece.role)
 
         for place in range(len(results) - 1):

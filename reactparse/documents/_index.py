@@ -10,7 +10,7 @@ import re
 import sqlite3
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .._patterns import CJK
 from ._groups import Group
@@ -49,7 +49,8 @@ def _spaced(text: str) -> str:
 def _stem(word: str) -> tuple[str, bool]:
     """What to look for, and whether as a prefix."""
     russian = _RUSSIAN.fullmatch(word)
-    return (russian[1], True) if russian else (word, False)
+    korean = "\uac00" <= word[0] <= "\ud7af"  # a particle may follow it
+    return (russian[1], True) if russian else (word, korean)
 
 
 def _phrase(words: Sequence[str]) -> str:
@@ -89,8 +90,10 @@ def highlighter(query: str) -> re.Pattern[str]:
 class _BooleanQuery:
     """any = all ("OR" all)*;  all = one ("AND"? one)*;  one = "NOT"* ("(" any ")" | phrase)"""
 
-    def __init__(self, query: str) -> None:
-        self.tokens = [_OPERATORS.get(token, token) for token in _BOOLEAN.findall(query)][::-1]
+    def __init__(self, query: str, complete: Callable[[str], list[str]]) -> None:
+        self.complete = complete
+        tokens = _BOOLEAN.findall(re.sub(r"(?<!\S)[-!](?=\S)", "NOT ", query))
+        self.tokens = [_OPERATORS.get(token, token) for token in reversed(tokens)]
         if query.count('"') % 2:
             raise ValueError("a quotation mark is not closed")
         if len(self.tokens) > 2 * _MAX_TERMS:
@@ -131,14 +134,16 @@ class _BooleanQuery:
         token = self.tokens.pop() if self.tokens else ""
         if token.upper() in ("AND", "OR") or not _words(token):
             raise ValueError(f"expected a word, not {token or 'the end'!r}")
-        phrase = _phrase(_words(token)[:_MAX_TERMS])
-        return "{title body}: " + (phrase.rstrip("*") + "*" if token.endswith("*") else phrase)
+        *first, last = _words(token)[:_MAX_TERMS]
+        endings = [last, *self.complete(last)] if token.endswith("*") else [last]
+        return "{title body}: (" + " OR ".join(_phrase([*first, word]) for word in endings) + ")"
 
 
 class Index:
     """Each search gives the places of the best groups, best first."""
 
     def __init__(self, groups: Sequence[Group]) -> None:
+        self._groups = groups
         self._lock = threading.Lock()  # an agent calls tools from several threads
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
         try:
@@ -164,7 +169,13 @@ class Index:
         return self._search(f"{{title body}}: ({terms})", limit, title_weight)
 
     def boolean(self, query: str, limit: int) -> list[int]:
-        return self._search(_BooleanQuery(query).match, limit, 1.0)
+        return self._search(_BooleanQuery(query, self._complete).match, limit, 1.0)
+
+    def _complete(self, prefix: str) -> list[str]:
+        """The words that start so. The index holds only stems, which may be shorter."""
+        search = re.compile(rf"\b{prefix}[^\W_]*", re.I).findall
+        words = {word.lower(): None for group in self._groups for word in search(_fold(group.text))}
+        return [] if _HAN_RUN.match(prefix) else list(words)[:_MAX_TERMS]
 
     def _search(self, match: str, limit: int, title_weight: float) -> list[int]:
         sql = "SELECT rowid FROM groups WHERE groups MATCH ? ORDER BY bm25(groups, ?, 1, 0), rowid LIMIT ?"

@@ -169,7 +169,8 @@ def instructions(
         "\n" * turn["content"].startswith(form.labels["question"]) + turn["content"]
         for turn in turns
     )
-    return form.instructions(listed) + (f"\n\n{form.wording.examples}\n{shown}" if turns else "")
+    heading = "" if listed == [] else f"\n{form.wording.examples}"
+    return form.instructions(listed) + (f"\n{heading}\n{shown}" if turns else "")
 
 
 def example_turns(

@@ -64,6 +64,18 @@ def call(text):
             'weather <- {"city": "Oslo", "unit": "f", "days": "null", "alert": "True"}',
             {"city": "Oslo", "unit": "F", "days": None, "alert": True},
         ),
+        ("Action: search(/tmp/x, limit=3)", {"query": "/tmp/x", "limit": 3}),
+        ("search <- query=/tmp/x limit=3", {"query": "/tmp/x", "limit": 3}),
+        ("search <- {query: /tmp/x, limit: 3}", {"query": "/tmp/x", "limit": 3}),
+        ("search <- get(url, limit=3)", {"query": "get(url, limit=3)"}),
+        ("search <- speed limit=30 roads", {"query": "speed limit=30 roads"}),
+        (r'Action: search(r"C:\new")', {"query": r"C:\new"}),
+        ("Action: search(1.10)", {"query": "1.10"}),
+        ('tag <- "a", "b"', {"tags": ["a", "b"]}),
+        ("total <- 1, 2", {"numbers": [1, 2]}),
+        ("Action: anything(None)", {"first": None}),
+        ("save <- content=1; print(content)", {"content": "content=1; print(content)"}),
+        ("""Action: save('{"a": 1}')""", {"content": '{"a": 1}'}),
         ("tag <- urgent", {"tags": ["urgent"]}),
         ('tag <- ["a", 1]', {"tags": ["a", "1"]}),
         ('Action: tag("a", "b")', {"tags": ["a", "b"]}),
@@ -76,6 +88,12 @@ def call(text):
 )
 def test_arguments_are_fitted(text, arguments):
     assert repr(call(text).arguments) == repr(arguments)
+
+
+def test_an_argument_beside_the_input_is_never_dropped():
+    assert call('{"action": "search", "action_input": "a", "limit": 3}').reason == "malformed"
+    assert call('search <- {"query": "a"} limit=3').reason == "malformed"
+    assert call('{"action": "search", "action_input": "a", "mood": "good"}').guessed
 
 
 def test_the_input_stays_as_read():
@@ -95,6 +113,8 @@ def test_the_input_stays_as_read():
         ('search <- {"query": null}', "must be string, not null"),
         ('Action: search("a", 1, 2)', 'no parameter takes "2"'),
         ('Action: search("a", query="b")', 'no parameter takes "b"'),
+        ('Action: search(query="a", query="b")', 'no parameter takes "b"'),
+        ("weather <- city=Oslo, dayz=3", 'no parameter "dayz"'),
         ("add <- 2", '"b" is missing. Call add(a: integer, b: number)'),
         ('weather <- {"city": "a", "unit": "K"}', '"unit" must be "C" | "F", not "K"'),
         ('weather <- {"city": "a", "alert": 1}', "must be boolean"),

@@ -41,6 +41,14 @@ def test_unreadable_turns_parallel_calls_and_labels_in_strings():
     ]
 
 
+def test_an_observation_may_speak_of_an_action():
+    log = "Action: a[x]\nObservation: log\nAction: login failed\nend\nFinal Answer: y"
+    assert Parser().trace(log) == [
+        Turn(act("a", "x"), "log\nAction: login failed\nend"),
+        Turn(Final("y")),
+    ]
+
+
 def test_any_text_gives_turns_from_that_text():
     assert Parser().trace("") == []
     for text in mangled("trace", 1500):

@@ -293,3 +293,17 @@ def test_misuse():
         Agent(Script({"content": "x"}), []).run("?")
     with pytest.raises(TypeError, match="history"):
         Agent(Script(), []).run("?", history=["Hi"])
+
+
+def test_each_result_of_parallel_calls_keeps_its_share():
+    model = Script("Action: long[a], echo[small], long[b]", "Final Answer: x")
+    Agent(model, [long, echo], budget=TokenBudget(context=400, count=len)).run("?")
+    assert all(part in model.last() for part in ("a" * 100, "[echo] small\n", "b" * 100))
+
+
+def test_stop_iteration_is_an_error_like_any_other(run):
+    def first():
+        return next(iter(()))
+
+    result = run(Agent(Script("Action: first()", "Final Answer: x"), [first]), "?")
+    assert "StopIteration" in result.turns[0].observation

@@ -105,6 +105,7 @@ def test_overview():
         ("boolean_search", "NOT (ferries OR 样本)", "g3"),
         ("boolean_search", '"high water" ferries', "g4"),
         ("boolean_search", '"water high"', ""),
+        ("boolean_search", "ferrie* -tide", "g1"),
         ("boolean_search", "（问卷 OR порт） AND NOT NOT 120", "g2"),
         ("search_semantic_groups", "研究方法", "g2"),
         ("search_semantic_groups", "harbour", "g1"),
