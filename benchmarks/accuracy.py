@@ -37,12 +37,8 @@ def main() -> None:
         for ours, case in zip(found["reactparse"], cases, strict=True):
             if args.show and (verdict := judge(ours, case["want"])) != "right":
                 print(f"\n{case['id']} {verdict}: {case['text']!r:.700}")
-                print(
-                    f"  want {case['want']!s:.400}\n  got  {parse_react(case['text'], case.get('tools'))!s:.400}"
-                )
-    print(
-        "\nSuch sets mix formats and favour messy replies: a score is no failure rate in production."
-    )
+                print(f"  want {case['want']!s:.400}\n  got  {ours!s:.400}")
+    print("\nThe sets mix formats and favour messy replies: a score is no failure rate in use.")
 
 
 if __name__ == "__main__":

@@ -85,7 +85,8 @@ def main() -> None:
             for search in (ours, python_search(document, language))
         )
         print(
-            f"{language}: 5 MB is indexed in {times[1]:.2f} s, {times[1] / times[0]:.1f} times 500 KB; "
+            f"{language}: 5 MB is indexed in {times[1]:.2f} s, "
+            f"{times[1] / times[0]:.1f} times 500 KB; "
             f"a search takes {fast * 1e3:.2f} ms, {slow / fast:.1f} times faster than Python"
         )
         failed = failed or times[1] > 12 * times[0] or slow < 10 * fast

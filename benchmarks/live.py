@@ -197,7 +197,7 @@ def compare(prompts: dict[str, Template]) -> None:
                 max_iterations=4,
                 max_retries=2,
             )
-            model.counts = counts = Counter()
+            model.counts = counts = Counter[str]()
             for question, wanted in TASKS:
                 result = agent.run(question)
                 right = bool(
@@ -210,7 +210,8 @@ def compare(prompts: dict[str, Template]) -> None:
                     right=int(right), answered=int(result.answer is not None), unreadable=unreadable
                 )
                 print(
-                    f"  {'right' if right else 'wrong'}  {question}  {result.answer or result.stop_reason!r:.80}"
+                    f"  {'right' if right else 'wrong'}  {question}  "
+                    f"{result.answer or result.stop_reason!r:.80}"
                 )
             print(f"{title}, {name}, {len(TASKS)} tasks: {dict(counts)}")
 

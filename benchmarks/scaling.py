@@ -12,6 +12,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from reactparse import Parser, Stream
@@ -125,7 +126,7 @@ def growth_of(work: Callable[[str], object], texts: list[str]) -> tuple[float, f
     best = [float("inf")] * len(texts)
     for _ in range(4):
         best = [min(seconds, timed(work, text)) for seconds, text in zip(best, texts, strict=True)]
-        growth = max(b / max(a, NOISE) for a, b in zip(best, best[1:], strict=False))
+        growth = max(b / max(a, NOISE) for a, b in pairwise(best))
         if growth <= MAX_GROWTH:
             break
     return best[-1], growth

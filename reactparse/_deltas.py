@@ -178,7 +178,7 @@ class Deltas:
             self.answer = Buffer()
         may_answer = not self._explicit or self._settings.prefer == "final"
         if not self.answer.size and (
-            role == "final" and may_answer or role == "input" and self._finishing
+            (role == "final" and may_answer) or (role == "input" and self._finishing)
         ):
             self._showing = AnswerDelta
         else:

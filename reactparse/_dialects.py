@@ -1,5 +1,6 @@
 """The words of each language and model family. Data only."""
 
+import copy
 import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
@@ -7,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, fields
 ROLES = ("thought", "action", "input", "observation", "final")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Dialect:
     """The labels that a model writes, without their colons.
 
@@ -183,9 +184,9 @@ LANGUAGES = (ENGLISH, _CHINESE, _RUSSIAN, *_OTHER_LANGUAGES)
 
 def _family(name: str, action: str, input: str) -> Dialect:
     """A model family reads all of Chinese, and writes its own action and input labels."""
-    words = {field.name: getattr(_CHINESE, field.name) for field in fields(Dialect)[1:]}
-    words.update(action=(action, *_CHINESE.action), input=(input, *_CHINESE.input))
-    return Dialect(name, **words)
+    family = copy.copy(_CHINESE)  # its words are checked already, and this runs at import
+    vars(family).update(name=name, action=(action, *family.action), input=(input, *family.input))
+    return family
 
 
 AUTO = Dialect("auto")
@@ -213,7 +214,8 @@ HEDGES = r"(?i:n['’]t\b|\b(?:not|no|cannot|before|until|need|не|прежде
 
 # A tool's name holds none of these; a sentence about a tool does.
 SENTENCE = (
-    r"(?i)^(?:i|i'\w+|we|let's|let|do not|don't|never|use|using|call|please|я|использовать|использую|usar)\s"
+    r"(?i)^(?:i|i'\w+|we|let's|let|do not|don't|never|use|using|call|please"
+    r"|я|использовать|использую|usar)\s"
     r"|\s(?:the|a|an|is|are|was|will|should|it|my|this|that)\s|^the\s|\w[.!?]\s|\s.*[.!?]$"
     r"|\sdirectly$|[，。！？；]|^(?:我|使用|调用|直接|无需|不需要)"
 )

@@ -32,12 +32,14 @@ _USUAL_LABELS = {
     "question": ("question", False),
 }
 _HEAD_LABELS = frozenset({"Thought", "Observation", "Question", "Action", "Final Answer", "Answer"})
+_NO_ACTION = (" None\nFinal Answer:", " None\n\nFinal Answer:")
 _ECHO_STARTS = frozenset(text[:4] for text in (*ANSWER_PLACEHOLDERS, *INPUT_PLACEHOLDERS))
 # A payload that starts with one of these is no placeholder, no JSON and not wrapped.
 _PLAIN_INITIALS = frozenset(filter(str.isalnum, map(chr, range(128))))
 _PLAIN_INITIALS -= {start[0] for start in (*_ECHO_STARTS, "json")}
 _NAME = lazy(r" ?\n?([A-Za-z@][\w .@-]{0,60})\n+Action Input")
-_ANGLE_TOKEN, _SQUARE_TOKEN = lazy(r"<[/\w|｜\]]"), lazy(r"\[/?T")
+_ANGLE_TOKEN = lazy(r"<[/\w|｜\]]")
+_TILDES = lazy(r"~[~\[]")
 _LIKE_A_CALL = lazy(r"[ \t]*\S{1,70}[(\[]")
 _FENCED_CODE = lazy(r"\n```\w{0,20}(\n[^`]*\n)``` ?(?=\n|\Z)")
 _CALL_NAME = lazy(r"[ \t]*(\[?)\**([\w.-]+)[(\[]")
@@ -61,39 +63,45 @@ class _FastPath:
         self.settings, self.vocabulary, self.tools = settings, settings.vocabulary, settings.tools
         self.max_length = min(_MAX_LENGTH, settings.max_chars)
         self.initials = self.vocabulary.initials
-        # In an answer, a label has a capital, and only emphasis or a heading's signs before it.
-        starts = sorted({start.title() for start in self.initials if start.isalpha()})
-        words = "|".join(f"{start[0]}(?i:{start[1:]})" for start in starts)
-        self.label_line = lazy(rf"\n[ \t\r*_#]*(?:{words}|[^\0-\x7f])")
         self.names: dict[str, tuple[str, tuple[str, ...]]] = {}
 
-    def read(self, text: str) -> Step | None:
+    def read(self, text: str, usual: bool = True) -> Step | None:
         if type(text) is not str or len(text) > self.max_length or debug_log():
             return None
         text = text.rstrip()
-        if "<" in text or "~" in text or "[" in text or not text.isascii():
-            if self._has_rare_mark(text):
-                return None
+        if ("<" in text and _ANGLE_TOKEN.search(text)) or ("~" in text and _TILDES.search(text)):
+            return None
+        if "[" in text and ("[T" in text or "[/T" in text):
+            return None
+        if not text.isascii() and self._has_wide_mark(text):
+            return None
 
         # Usually the thought is one line, and the first colon after it is the decision's.
         body = text.removeprefix("Thought: ")
         head, colon, rest = body.partition(":")
-        fenced = head == "```\nThought"
-        if (fenced or head == "\nThought") and body is text:
-            body = rest.removeprefix(" ")
+        fenced = False
+        if body is text and len(head) < 12 and head in ("\nThought", "```\nThought"):
+            fenced, body = head[0] == "`", rest.removeprefix(" ")
             head, colon, rest = body.partition(":")
         head, _, label = head.rpartition("\n")
         thought = head.strip()
-        if body is not text:
-            simple = thought and (thought is head or body[0] > " ")
-        else:
-            simple = not head or (
-                "A" <= thought < "["
-                and thought[:3] not in self.initials
-                and ("(" not in thought and "[" not in thought or not _LIKE_A_CALL.match(thought))
+        if (
+            (label != "Action" and label != "Final Answer")
+            or not (colon and usual)
+            or "\n" in thought
+            or "{" in thought
+            or ("`" in thought and "``" in thought)
+            or not (
+                (head and (thought is head or body[0] > " "))
+                if body is not text
+                else (
+                    "A" <= thought < "["
+                    and thought[:3] not in self.initials
+                    and "(" not in thought
+                    and "[" not in thought
+                )
+                or self._is_prose(head)
             )
-        if not (simple and (label == "Action" or label == "Final Answer") and colon) or (
-            "\n" in thought or "{" in thought or ("`" in thought and "``" in thought)
         ):
             if not (found := self._head(text)):
                 return None
@@ -117,7 +125,7 @@ class _FastPath:
 
         written, colon, payload = rest.partition(":")
         if not colon or not (named := self.names.get(written) or self._resolve(written)):
-            return None
+            return self.read(text, False) if usual and rest.startswith(_NO_ACTION) else None
         call = _new(Call)
         call.tool, repairs = named
         raw = payload.lstrip()
@@ -173,25 +181,16 @@ class _FastPath:
         action.repairs = tuple(sorted(repairs)) if repairs and len(repairs) > 1 else repairs
         return action
 
-    def _has_rare_mark(self, text: str) -> bool:
-        if "<" in text and _ANGLE_TOKEN.search(text):
+    def _has_wide_mark(self, text: str) -> bool:
+        if "◁" in text or "｛" in text or "\ufeff" in text:
             return True
-        if ("[" in text and _SQUARE_TOKEN.search(text)) or (
-            "~" in text and ("~~" in text or "~[" in text)
-        ):
-            return True
-        return (
-            "◁" in text
-            or "｛" in text
-            or "\ufeff" in text
-            or ("：" in text and self._has_label(text, "："))
-        )
+        return "：" in text and self._has_label(text, "：")
 
     def _head(self, text: str) -> tuple[str, str, str, bool] | None:
         """The thought, the decision's label, what follows that, and whether a fence opened."""
         fenced = text[0:4] == "```\n"
         rest = text[4:] if fenced else text
-        pieces = []
+        pieces: list[str] = []
         role = ""  # the label that the text at hand stands under
         while True:
             piece, colon, rest = rest.partition(":")
@@ -218,6 +217,11 @@ class _FastPath:
                     kept := (others if role == "Question" else lines).strip()
                 ):
                     pieces.append(kept)
+            if label == "Action" and role in ("", "Thought") and rest.startswith(_NO_ACTION):
+                if "`" in lines or not lines.strip():
+                    return None
+                pieces[-1] = f"{lines.lstrip()}\nAction: None"
+                label, rest = "Final Answer", rest.partition(":")[2]
             if label in ("Action", "Final Answer", "Answer"):
                 return "\n".join(pieces), label, rest, fenced
             role = label
@@ -236,10 +240,8 @@ class _FastPath:
     def _is_prose(self, lines: str) -> bool:
         """Whether no line is a call, or a label of the kind that needs no colon."""
         for line in lines.split("\n"):
-            if not line:
-                continue
-            if not ("A" <= line < "[" and line[:3] not in self.initials):
-                if self.vocabulary.label_at(line, 0):
+            if line and not ("A" <= line < "[" and line[:3] not in self.initials):
+                if self.vocabulary.may_start_label(line) and self.vocabulary.label_at(line, 0):
                     return False
             if ("(" in line or "[" in line) and _LIKE_A_CALL.match(line):
                 return False
@@ -257,21 +259,20 @@ class _FastPath:
             return ""
         if everyday and (_LIKE_A_CALL.match(answer) or self.vocabulary.label_at(answer, 0)):
             return ""
-        if ":" in answer:
-            if (
-                "0" <= answer < "["
-                and answer[:3] not in self.initials
-                and not self.label_line.search(answer)
-            ):
-                return answer
-            if self._has_label(answer, ":", in_answer=not everyday):
-                return ""
-        return "" if self.vocabulary.is_stub(answer.rpartition("\n")[2]) else answer
+        lines = answer.split("\n")
+        for line in lines:
+            if ":" in line:  # in an answer, only emphasis or a heading's signs may precede a label
+                start = line.lstrip(" \t\r*_#")[:3]
+                if start in self.initials or not start.isascii():
+                    label = self.vocabulary.label_at(line, 0)
+                    if label and (everyday or not label.everyday):
+                        return ""
+        return "" if self.vocabulary.is_stub(lines[-1]) else answer
 
     def _text_input(self, raw: str) -> tuple[str, str, tuple[str, ...]] | None:
         """An input that needs a closer look: its value, its text and its repairs."""
         repairs: tuple[str, ...] = ()
-        if "\n" in raw and "O" in raw and (tail := _TAIL.search(raw)):
+        if "\nObs" in raw and (tail := _TAIL.search(raw)):
             raw, repairs = raw[: tail.start()].rstrip(), ("dropped_tail",)
         first, value = raw[:1], raw
         if first == '"':
@@ -307,17 +308,14 @@ class _FastPath:
             return None
         return tuple(noted) if GUESSES.isdisjoint(noted) else None
 
-    def _has_label(self, text: str, colon: str, in_answer: bool = False) -> bool:
-        """Whether any such colon belongs to a label. In an answer, fewer labels count."""
+    def _has_label(self, text: str, colon: str) -> bool:
+        """Whether any such colon belongs to a label."""
         vocabulary = self.vocabulary
         pos = text.find(colon)
         while pos >= 0:
             if vocabulary.may_end_label(text[pos - 48 : pos] if pos > 48 else text[:pos]):
                 line = text.rfind("\n", 0, pos) + 1
-                label = vocabulary.label_at(text, line)
-                if label and not (in_answer and label.everyday and line):
-                    return True
-                if not in_answer and vocabulary.label_before(text, pos):
+                if vocabulary.label_at(text, line) or vocabulary.label_before(text, pos):
                     return True
             pos = text.find(colon, pos + 1)
         return False

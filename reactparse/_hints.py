@@ -38,7 +38,8 @@ _HINTS = {
     "bad_json": (
         "Your JSON is invalid ({problem}, near `{near}`). "
         "Write it again, with strings in double quotes and inner quotes escaped.",
-        "你的 JSON 无效（{problem}，位于 `{near}` 附近）。请重写：字符串用双引号，内部的引号要转义。",
+        "你的 JSON 无效（{problem}，位于 `{near}` 附近）。"
+        "请重写：字符串用双引号，内部的引号要转义。",
         "JSON некорректен ({problem}, около `{near}`). "
         "Напишите его заново: строки в двойных кавычках, внутренние кавычки экранированы.",
     ),
@@ -63,7 +64,7 @@ _HINTS = {
         "Окончательный ответ пуст. Напишите «{final}» и затем сам ответ.",
     ),
     "template_echo": (
-        "You copied a placeholder from the instructions: put real values in its place. {how}{tools}",
+        "You copied a placeholder from the instructions: write real values instead. {how}{tools}",
         "你照抄了说明里的占位文字，请换成实际内容。{how}{tools}",
         "Вы скопировали шаблон из инструкции: подставьте настоящие значения. {how}{tools}",
     ),

@@ -32,7 +32,8 @@ _MORE_MEMBERS = lazy(r"""\s*(?:,\s*)?"[^"\n]{0,80}"\s*:""")
 _CODE_AFTER_OBJECT = lazy(r"[ \t]*(?:\.\w|\[|[+|&%=^]|- ?\{|\*(?!\*\s*$)|(?:if|for|or) )")
 # After a list, only what starts as a sentence or a comment does is not code.
 _REMARK_AFTER_ARRAY = lazy(
-    r"(?:\*\*|[.,;。])?(?:[ \t\r]{0,40}(?:\Z|\n\s{0,40}(?:\Z|[(A-Z`]|[^\0-\x7f]))| {1,40}(?:[(（#]|//|<!--))"
+    r"(?:\*\*|[.,;。])?(?:[ \t\r]{0,40}(?:\Z|\n\s{0,40}(?:\Z|[(A-Z`]|[^\0-\x7f]))"
+    r"| {1,40}(?:[(（#]|//|<!--))"
 )
 _CODE_LINE = lazy(r"\s*[\w.]{1,60}(?:\(|\[| ?= )")
 _FENCED = lazy(r"(`{3,12}|~{3,12})(?:[\w+#.-]{0,20}[ \t\r]*\n)?")

@@ -29,16 +29,17 @@ _scan = json.JSONDecoder(parse_float=_finite, parse_constant=_finite).scan_once 
 
 def read_valid(text: str, pos: int, max_depth: int) -> tuple[Any, int] | None:
     """The valid JSON value at `pos` and its end; None if there is none within the limits."""
-    if len(text) > 10_000 and sys.getrecursionlimit() > 10_000:
+    size = len(text)
+    if size > 10_000 and sys.getrecursionlimit() > 10_000:
         return None  # that limit is all that keeps the decoder from overflowing the C stack
     try:
-        value, end = _scan(text, pos)
+        found: tuple[Any, int] = _scan(text, pos)
     except (StopIteration, ValueError, RecursionError):
         return None
-    if (
-        end - pos > 2 * max_depth
-        and text.count("{", pos, end) + text.count("[", pos, end) > max_depth
-    ):
+    if size <= 2 * max_depth:
+        return found
+    value, end = found
+    if text.count("{", pos, end) + text.count("[", pos, end) > max_depth:
         level = [value]
         for _ in range(max_depth):
             inner = (
@@ -49,7 +50,7 @@ def read_valid(text: str, pos: int, max_depth: int) -> tuple[Any, int] | None:
                 break
         else:
             return None
-    return value, end
+    return found
 
 
 def _is_box(value: object) -> bool:

@@ -56,7 +56,8 @@ _SENTENCE_ENDS = tuple(".!?:;。！？：；…\"'”)]}）>-—,，")
 
 def fold_label(word: str) -> str:
     word = word.lower().replace("\u0307", "")  # the dot that lower() leaves of a Turkish İ
-    return word if word.isalpha() else _SEPARATORS.sub(" ", word).strip()
+    plain = word.replace(" ", "", 1).isalpha() and word.strip() == word
+    return word if plain else _SEPARATORS.sub(" ", word).strip()
 
 
 def starts_sentence(text: str, pos: int) -> bool:

@@ -19,6 +19,8 @@ _LETTER = lazy(r"[^\W\d_]")
 
 def clean_name(written: str) -> str:
     name = written.strip()[:_MAX_NAME].replace("\\_", "_")
+    if name.isidentifier():
+        return name
     if wrapped := _WRAPPED.match(name):
         name = wrapped[1]
     name = _REMARK.split(name, 1)[0].strip(_DECORATION)
@@ -49,9 +51,10 @@ def resolve_name(written: str, settings: Settings, repairs: dict[str, None]) -> 
             return NO_TOOL
         if is_finish(name, settings):
             return FINISH
-        if _ECHO.search(written[:_MAX_NAME]):
+        plain = written.isascii() and written.isidentifier() and written[0] != "_"
+        if not (plain and "name" not in written.lower()) and _ECHO.search(written[:_MAX_NAME]):
             raise Refusal("template_echo")
-        if not _LETTER.search(name):
+        if not plain and not _LETTER.search(name):
             raise Refusal("malformed", "no_name")
         if len(name) >= _MAX_NAME or _is_sentence(name):
             raise Refusal("malformed", "bad_name", name=name)
@@ -71,7 +74,7 @@ def is_placeholder(payload: str, placeholders: tuple[str, ...]) -> bool:
 
 
 def _is_sentence(name: str) -> bool:
-    if name.isascii() and _IDENTIFIER.fullmatch(name):
+    if name.isascii() and (name.isidentifier() or _IDENTIFIER.fullmatch(name)):
         return False
     return (
         len(name.split()) > _MAX_WORDS

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ._dialects import Dialect
 from ._fast import fast_reader
 from ._settings import KeywordOptions, Options, Settings
-from ._steps import Step, Turn
+from ._steps import Step
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._chain import Chain
     from ._stream import Event
     from ._tools import Tool
+    from ._trace import Turn
 
 
 class Parser:
@@ -123,7 +124,7 @@ class Parser:
         for event in stream.close(truncated() if callable(truncated) else truncated):
             yield event
 
-    def trace(self, text: str) -> list[Turn]:
+    def trace(self, text: str) -> "list[Turn]":
         """Read the log of a whole run, coloured or not, into its turns."""
         from ._trace import read_trace
 
@@ -188,5 +189,5 @@ def parse_react(
     The same as `Parser(tools=tools, **options).parse(text, truncated=truncated)`, without the
     set-up on each call.
     """
-    parser = _parser_for(tools, options) if options or tools is not None else _DEFAULT
+    parser = _DEFAULT if tools is None and not options else _parser_for(tools, options)
     return (not truncated and parser._fast(text)) or parser._read(text, truncated)

@@ -13,8 +13,6 @@ A reply is in one section at a time:
     after      after a value that ended by itself
 """
 
-import re
-
 from ._dialects import HEDGES
 from ._labels import Mark, Vocabulary, starts_sentence
 from ._patterns import LOOK_BACK, is_quoted, lazy, line_before

@@ -101,7 +101,7 @@ def _built(build: Build, value: Any) -> Any:
 
 
 class _Types:
-    """Describes annotations. Classes go into `definitions`, so that they may refer to themselves."""
+    """Describes annotations. Classes go into `definitions`, so they may refer to themselves."""
 
     def __init__(self) -> None:
         self.definitions: dict[str, Any] = {}

@@ -124,14 +124,6 @@ class Unknown(_Metadata):
 Step = Action | Final | Unknown
 
 
-@dataclass(slots=True)
-class Turn:
-    """One step of a run, and what came back: None if nothing did."""
-
-    step: Step
-    observation: str | None = None
-
-
 def _stored_field(data: object, key: str, kinds: Any, default: Any = ...) -> Any:
     if not isinstance(data, Mapping):
         raise ValueError(f"not a stored step: expected an object with {key!r}, got {data!r:.60}")

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ._chain import Chain
 from ._grammars.bare import read_bare
@@ -10,7 +11,7 @@ from ._patterns import lazy, line_before, line_end, skip_space
 from ._repairs import LimitReached, Refusal
 from ._reply import Reply
 from ._settings import Settings
-from ._steps import Turn, Unknown
+from ._steps import Step, Unknown
 
 _COLOUR = lazy(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 # LangChain's verbose log prints each reply in green, and what the tool returned right after it.
@@ -20,6 +21,14 @@ _OBSERVATION_LABEL = lazy(r"Observation ?\d*:")
 _RESULT_CLOSER = lazy(r"(?:</(?:tool_response|tool_result|function_results|observation)>)")
 _CALL_OR_JSON = lazy(r"[{`]|[^\n]{0,80}[(\[:]")
 _BEGINS_A_TURN = ("thought", "action", "final", "tag", "think", "turn", "question")
+
+
+@dataclass(slots=True)
+class Turn:
+    """One step of a run, and what came back: None if nothing did."""
+
+    step: Step
+    observation: str | None = None
 
 
 def read_trace(log: str, settings: Settings) -> Iterator[Turn]:

@@ -16,8 +16,10 @@ CALL_HEAD = lazy(
     r"""[`*]{0,3}(?P<name>[^\s:：(（\[【{"`*][^\n:：(（\[【{"`*]{0,80})[`*]{0,2}[(（\[【]"""
 )
 _NEXT_CALL = lazy(
-    r"[`*]{0,3}(?:[ \t]{0,9}(?:[,，;；、&]|&&)? {0,9}(?:(?:(?P<then>(?:and )?then|然后)|and|и|和) ?)?"
-    r"|[ \t\r,;]{0,9}(?P<below>\n)\s{0,40}(?:[-*] |\d{1,2}\. )?)`?(?P<name>[^\W\d][\w.-]{0,63})[(\[]"
+    r"[`*]{0,3}(?:[ \t]{0,9}(?:[,，;；、&]|&&)? {0,9}"
+    r"(?:(?:(?P<then>(?:and )?then|然后)|and|и|和) ?)?"
+    r"|[ \t\r,;]{0,9}(?P<below>\n)\s{0,40}(?:[-*] |\d{1,2}\. )?)"
+    r"`?(?P<name>[^\W\d][\w.-]{0,63})[(\[]"
 )
 _MORE_WORDS = lazy(r" (?!and |then )\w")
 _LIST_END = lazy(r"\s*(?:,\s*)?\]")
@@ -126,7 +128,7 @@ def close_list(reply: Reply, reading: Reading) -> None:
 
 
 def _stray_closer(reply: Reply, opener: int, end: int) -> int:
-    """`Finish[x is in (0, 1] now]` runs to the last closer, which nothing else could have opened."""
+    """`Finish[x is in (0, 1] now]` runs to the last closer, since nothing else opened it."""
     text = reply.text
     left = text[opener]
     reply.scanner.jump(end, "action")

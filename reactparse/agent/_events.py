@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from .._steps import Call, Step, Turn
 from .._deltas import AnswerDelta, Reset, ThoughtDelta
+from .._steps import Call, Step
+from .._trace import Turn
 
 
 class Truncated(str):

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._parser import Parser
-from .._steps import Action, Call, Final, Step, Turn, Unknown
+from .._steps import Action, Call, Final, Step, Unknown
 from .._stream import Stream
+from .._trace import Turn
 from ..prompts._format import Format, Message
 from ._events import (
     AgentError,

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from .._steps import Turn
 from .._tools import Tool
+from .._trace import Turn
 from ..prompts import Template
 from ..prompts._format import Format, Message, describe_tools
 from ._budget import TokenBudget, share_out
@@ -90,7 +90,7 @@ class Transcript:
         return sum(self._budget.count(message["content"]) + _FRAMING for message in messages)
 
     def _fitted(self, spare: int, history_cap: int) -> tuple[str, list[_Piece], list[_Piece]]:
-        """Old observations give way first, then old messages, then the context and latest result."""
+        """Old observations give way first, then old messages, then all that is left."""
         history = list(self._history)
         steps = [step for step, _ in self._steps]
         results = [result for _, result in self._steps]

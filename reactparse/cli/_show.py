@@ -4,7 +4,8 @@ import json
 import re
 
 from .._repairs import REPAIRS
-from .._steps import Action, Final, Step, Turn
+from .._steps import Action, Final, Step
+from .._trace import Turn
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

@@ -36,7 +36,7 @@ def _is_relative(node: ast.AST) -> bool:
 
 
 def _section(name: str, source: str, imports: dict[str, set[str]]) -> str:
-    """The module under a banner, less its imports; those of the standard library go to `imports`."""
+    """The module under a banner, less its imports. The standard library's go to `imports`."""
     tree = ast.parse(source)
     dropped: list[ast.stmt] = [tree.body[0]]  # the docstring
     for node in tree.body:
@@ -61,7 +61,7 @@ def one_file() -> str:
     imports: dict[str, set[str]] = defaultdict(set)
     sections = [_section(name, source, imports) for name, source in _core_modules().items()]
     head = [
-        f'"""reactparse {__version__} in one file: parse_react(reply) says what a ReAct loop should do.',
+        f'"""reactparse {__version__} in one file: it reads the replies of a ReAct loop.',
         "",
         "Written by `reactparse vendor`. To update it, run that again rather than edit it.",
         "",

@@ -52,7 +52,8 @@ class Document:
     def overview(self) -> str:
         """The first context for an agent: title, size, the groups and the first 500 characters."""
         return (
-            f"Title: {self.title}\nSize: {len(self._text)} characters in {len(self.groups)} groups\n"
+            f"Title: {self.title}\n"
+            f"Size: {len(self._text)} characters in {len(self.groups)} groups\n"
             f"Groups:\n{self._reader.list_all_groups()}\nBeginning:\n{self._text[:_OPENING]}"
         )
 
@@ -122,7 +123,7 @@ class _Reader:
         return self._matches(find_all(pattern, texts, _clamp(limit) + 1, self.regex_timeout), limit)
 
     def boolean_search(self, query: str, limit: int = 10) -> str:
-        """Find groups with AND, OR, NOT, brackets and "phrases", as in: tide AND NOT (moon OR sun)"""
+        """Find groups with AND, OR, NOT, brackets and "phrases": tide AND NOT (moon OR sun)"""
         return self._excerpts(self.index.boolean(query, _clamp(limit)), query)
 
     def search_semantic_groups(self, query: str, limit: int = 5) -> str:

@@ -178,6 +178,9 @@ class Index:
         return [] if _HAN_RUN.match(prefix) else list(words)[:_MAX_TERMS]
 
     def _search(self, match: str, limit: int, title_weight: float) -> list[int]:
-        sql = "SELECT rowid FROM groups WHERE groups MATCH ? ORDER BY bm25(groups, ?, 1, 0), rowid LIMIT ?"
+        sql = (
+            "SELECT rowid FROM groups WHERE groups MATCH ? "
+            "ORDER BY bm25(groups, ?, 1, 0), rowid LIMIT ?"
+        )
         with self._lock:
             return [row[0] for row in self._database.execute(sql, (match, title_weight, limit))]

@@ -15,7 +15,7 @@ _BATCH = 64
 
 
 class Vectors:
-    """Embeds the document at the first search, so that one which is never searched costs nothing."""
+    """Embeds the document at the first search, so one that is never searched costs nothing."""
 
     def __init__(self, groups: Sequence[Group], embed: Embed) -> None:
         self._groups, self._embed = groups, embed

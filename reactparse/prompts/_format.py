@@ -10,9 +10,10 @@ from .._dialects import ENGLISH, Dialect, written_labels
 from .._parser import Parser
 from .._schema import resolve, signature
 from .._settings import find_dialect
-from .._steps import Action, Call, Final, Step, Turn
+from .._steps import Action, Call, Final, Step
 from .._toolbox import Toolbox
 from .._tools import Tool
+from .._trace import Turn
 from ._texts import WORDINGS, Wording
 
 Style = Literal["lines", "bracket", "json"]

@@ -31,7 +31,8 @@ WORDINGS = {
             "json": 'To call a tool, write one JSON object with its name under "action" and its '
             'input under "action_input".',
         },
-        waiting='Then stop: the result will come to you after "{observation}". Never write it yourself.',
+        waiting='Then stop: the result will come to you after "{observation}". '
+        "Never write it yourself.",
         answering={
             "lines": 'When you know the answer, write "{final}" and the answer.',
             "bracket": 'When you know the answer, write "{action} {finish}" with the answer in '
@@ -57,8 +58,10 @@ WORDINGS = {
         no_tools="请回答用户的问题。",
         steps="每次只走一步。每条回复先写“{thought}”和简短的想法。",
         calling={
-            "lines": "要调用工具时，一行写“{action}”和工具名，下一行写“{input}”和输入。有多个参数时写成 JSON 对象。",
-            "bracket": "要调用工具时，写“{action}”和工具名，再把输入放进方括号。有多个参数时写成 JSON 对象。",
+            "lines": "要调用工具时，一行写“{action}”和工具名，下一行写“{input}”和输入。"
+            "有多个参数时写成 JSON 对象。",
+            "bracket": "要调用工具时，写“{action}”和工具名，再把输入放进方括号。"
+            "有多个参数时写成 JSON 对象。",
             "json": '要调用工具时，写一个 JSON 对象："action" 是工具名，"action_input" 是输入。',
         },
         waiting="写完就停下：结果会跟在“{observation}”后面发给你，不要自己编写。",
@@ -95,7 +98,8 @@ WORDINGS = {
         waiting="Затем остановитесь: результат придёт после «{observation}». Не пишите его сами.",
         answering={
             "lines": "Когда ответ известен, напишите «{final}» и сам ответ.",
-            "bracket": "Когда ответ известен, напишите «{action} {finish}» и ответ в квадратных скобках.",
+            "bracket": "Когда ответ известен, напишите «{action} {finish}» "
+            "и ответ в квадратных скобках.",
             "json": 'Когда ответ известен, напишите такой же объект: "Final Answer" в поле '
             '"action" и ответ в поле "action_input".',
         },

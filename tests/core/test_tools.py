@@ -215,8 +215,8 @@ def test_from_function_reads_annotations_and_builds_their_types():
         at: Place,
         day: Annotated[date, "When."],
         size: tuple[int, int],
-        note: "Missing" = None,
-    ):  # noqa: F821
+        note: "Missing" = None,  # noqa: F821
+    ):
         """Draw a tree.
 
         Args:
