@@ -61,7 +61,7 @@ def check_json(data: bytes) -> None:
     written = json.dumps(value, allow_nan=False)
     if valid is not None and valid.count("[") + valid.count("{") < 90:
         assert written == valid
-        # Four failures of the standard decoder leave the rest to the tolerant reader.
+        # A few failures of the standard decoder leave the rest to the tolerant reader.
         forced = repair_json('[[1,], [1,], [1,], [1,], {"a": ' + text + ",}]")
         assert json.dumps(forced[-1]["a"]) == valid
 

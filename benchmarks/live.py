@@ -185,35 +185,25 @@ def langchains_parser() -> Parser:
     return Parser(rules=[rule])
 
 
-def compare(prompts: dict[str, Template]) -> None:
+def compare() -> None:
     model = LocalModel()
-    for title, prompt in prompts.items():
-        for name, parser in (("reactparse", Parser()), ("LangChain", langchains_parser())):
-            agent = Agent(
-                model,
-                [calculator, weather, search],
-                parser=parser,
-                prompt=prompt,
-                max_iterations=4,
-                max_retries=2,
-            )
-            model.counts = counts = Counter[str]()
-            for question, wanted in TASKS:
-                result = agent.run(question)
-                right = bool(
-                    re.search(
-                        rf"(?<![\w.]){wanted}(?!\w)", (result.answer or "").replace(",", ""), re.I
-                    )
-                )
-                unreadable = sum(turn.step.kind == "unknown" for turn in result.turns)
-                counts.update(
-                    right=int(right), answered=int(result.answer is not None), unreadable=unreadable
-                )
-                print(
-                    f"  {'right' if right else 'wrong'}  {question}  "
-                    f"{result.answer or result.stop_reason!r:.80}"
-                )
-            print(f"{title}, {name}, {len(TASKS)} tasks: {dict(counts)}")
+    for title, parser, prompt in (
+        ("reactparse", Parser(), PROMPT),
+        ("LangChain", langchains_parser(), PROMPT),
+        ("reactparse, default prompt", Parser(), Template()),
+    ):
+        tools = [calculator, weather, search]
+        agent = Agent(model, tools, parser=parser, prompt=prompt, max_iterations=4, max_retries=2)
+        model.counts = counts = Counter[str]()
+        for question, wanted in TASKS:
+            result = agent.run(question)
+            answer = (result.answer or "").replace(",", "")
+            right = bool(re.search(rf"(?<![\w.]){wanted}(?!\w)", answer, re.I))
+            counts.update(right=int(right), answered=int(result.answer is not None))
+            counts.update(unreadable=sum(turn.step.kind == "unknown" for turn in result.turns))
+            shown = result.answer or result.stop_reason
+            print(f"  {'right' if right else 'wrong'}  {question}  {shown!r:.80}")
+        print(f"{title}, {len(TASKS)} tasks: {dict(counts)}")
 
 
 def try_vectors() -> None:
@@ -243,7 +233,7 @@ def main() -> None:
     if options.parse_args().vectors:
         try_vectors()
     else:
-        compare({"own examples": PROMPT, "default prompt": Template()})
+        compare()
 
 
 if __name__ == "__main__":

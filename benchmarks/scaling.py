@@ -82,6 +82,7 @@ POSITIONS = {
 }
 PARSER = Parser()
 MAX_GROWTH, MAX_MEMORY = 15, 10
+TRACED_SIZE = 30_000  # tracing memory is slow
 NOISE = 0.002  # seconds; a shorter time is rounded up to this before it is compared
 
 
@@ -139,7 +140,7 @@ def measure(job: tuple[str, str, str, list[int]]) -> Result:
     work = WAYS[way]
     work(texts[0])  # compiles the patterns
     seconds, growth = growth_of(work, texts)
-    text = texts[1]  # tracing is slow, and the ratio does not depend on the size
+    text = before + marker * (TRACED_SIZE // len(marker)) + after
     tracemalloc.start()
     result = work(text)
     kept, peak = tracemalloc.get_traced_memory()
@@ -158,6 +159,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     options.add_argument("--ways", nargs="+", choices=list(WAYS), default=list(WAYS))
+    options.add_argument("--positions", nargs="+", choices=list(POSITIONS), default=list(POSITIONS))
     options.add_argument("--jobs", type=int, default=1)
     args = options.parse_args()
     answers = [
@@ -170,7 +172,9 @@ def main() -> None:
     with multiprocessing.Pool(args.jobs, cap_memory) as pool:
         for way in args.ways:
             jobs = [
-                (way, position, marker, args.sizes) for position in POSITIONS for marker in MARKERS
+                (way, position, marker, args.sizes)
+                for position in args.positions
+                for marker in MARKERS
             ]
             results = []
             for result in pool.imap(measure, jobs):

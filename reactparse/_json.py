@@ -73,6 +73,7 @@ _PLAIN_COMMA = lazy(r",\s*(?![\s/#\\])")
 _BARE_KEY = lazy(r"[\w$][\w$.-]*")
 _KEYWORD = lazy(r"([^\W\d][\w-]*)\s*=(?!=)\s*")
 _FILLER = lazy(r"\s+|(//[^\n]*|#[^\n]*|/\*)|(\\[nrt])")
+_TOKEN_STARTS = frozenset("\"'{}[],")
 _DOUBLED = lazy(r"""\{\{\s*["']""")
 
 Span = tuple[int, int]
@@ -94,7 +95,7 @@ class JSONReader:
         self.spans: dict[tuple[int, str | None], Span] = {}
         self._watch: Callable[[str], str | None] | None = None
         # The standard decoder counts lines from the start of the text whenever it fails.
-        self._failures_left = 4
+        self._failures_left = 2
 
     def read(self, pos: int, watch: Callable[[str], str | None] | None = None) -> tuple[Any, int]:
         """The value at `pos`, and its end.
@@ -132,7 +133,9 @@ class JSONReader:
 
     def gap(self, pos: int) -> int:
         """Skip white space and comments."""
-        while found := _FILLER.match(self.text, pos):
+        while self.text[pos : pos + 1] not in _TOKEN_STARTS and (
+            found := _FILLER.match(self.text, pos)
+        ):
             pos = found.end()
             if found.lastindex:
                 self.repairs["comment" if found[1] else "punctuation"] = None
@@ -149,26 +152,16 @@ class JSONReader:
 
     def _value(self, pos: int, inside: str, depth: int) -> tuple[Any, int]:
         text = self.text
-        if plain := _PLAIN_STRING.match(text, pos):
-            if plain[1] is None:
-                self.repairs["quote_style"] = None
-                return plain[2], plain.end()
-            return plain[1], plain.end()
         char = text[pos : pos + 1]
+        if char in "\"'" and (plain := _PLAIN_STRING.match(text, pos)):
+            if char == "'":
+                self.repairs["quote_style"] = None
+            return plain[1] if char == '"' else plain[2], plain.end()
         if char in _CLOSERS and (depth or char != "("):
             return self._container(pos, depth)
-        if text.startswith(QUOTES, pos):
-            return read_string(text, pos, inside, self.ends, self.repairs)
-        if raw := _RAW_STRING.match(text, pos):
-            end = text.find(raw[1], raw.end())
-            if end < 0:
-                raise JSONError("truncated", "the text ends inside a string", len(text))
-            self.repairs["python_literal"] = None
-            return text[raw.end() : end], end + len(raw[1])
         found = _SCALAR.match(text, pos)
         if not found:
-            cut = len(text) - pos < 100 and _CUT_SCALAR.match(text, pos)
-            raise self._unexpected(len(text) if cut else pos, "a value")
+            return self._string(pos, inside)
         if not found[1]:
             if char in "TFN":
                 self.repairs["python_literal"] = None
@@ -179,6 +172,19 @@ class JSONReader:
             return int(found[0]), found.end()
         except ValueError:
             raise JSONError("malformed", "a number that is too large", pos) from None
+
+    def _string(self, pos: int, inside: str) -> tuple[str, int]:
+        text = self.text
+        if text.startswith(QUOTES, pos):
+            return read_string(text, pos, inside, self.ends, self.repairs)
+        if raw := _RAW_STRING.match(text, pos):
+            end = text.find(raw[1], raw.end())
+            if end < 0:
+                raise JSONError("truncated", "the text ends inside a string", len(text))
+            self.repairs["python_literal"] = None
+            return text[raw.end() : end], end + len(raw[1])
+        cut = len(text) - pos < 100 and _CUT_SCALAR.match(text, pos)
+        raise self._unexpected(len(text) if cut else pos, "a value")
 
     def _container(self, pos: int, depth: int) -> tuple[Any, int]:
         text = self.text
@@ -193,7 +199,7 @@ class JSONReader:
         closer = _CLOSERS[text[pos]]
         if closer != "}":
             return self._array(pos, closer, depth + 1)
-        if not _DOUBLED.match(text, pos):
+        if not (text.startswith("{{", pos) and _DOUBLED.match(text, pos)):
             return self._object(pos, depth + 1)
         self.repairs["punctuation"] = None  # braces as a prompt template escapes them
         value, end = self._object(pos + 1, depth + 1)
@@ -204,6 +210,8 @@ class JSONReader:
     def _separator(self, pos: int, closer: str) -> tuple[int, bool]:
         """Skip to the next item or the closer. Also says whether there was a comma."""
         text = self.text
+        if text.startswith(closer, pos):
+            return pos, False
         if plain := _PLAIN_COMMA.match(text, pos):
             pos = plain.end()
         else:

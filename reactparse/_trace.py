@@ -133,8 +133,10 @@ def _is_step(reply: Reply, mark: Mark, observing: bool) -> bool:
         return False
     try:
         return read_bare(reply, mark) is not None
-    except Refusal as refusal:
-        if isinstance(refusal, LimitReached):  # the rest of the line would only meet it again
+    except (Refusal, RecursionError) as error:
+        if isinstance(
+            error, (LimitReached, RecursionError)
+        ):  # the rest of the line would only meet it again
             reply.scanner.jump(line_end(reply.text, mark.end, len(reply.text)), "after")
         return not observing
 
@@ -145,5 +147,5 @@ def _skip_json(reply: Reply, pos: int) -> None:
     if reply.text.startswith("{", start):
         try:
             reply.scanner.jump(reply.read_json(start)[1], "after")
-        except (ValueError, Refusal):
+        except (ValueError, Refusal, RecursionError):
             return

@@ -123,7 +123,8 @@ def close_list(reply: Reply, reading: Reading) -> None:
     if len(reading.calls) != reply.settings.max_calls:
         closer = _LIST_END.match(reply.text, reading.end)
         if not closer:
-            raise Refusal("malformed" if reply.text.find("]", reading.end) >= 0 else "truncated")
+            closed = "]" in reply.text[reading.end : reading.end + 400]
+            raise Refusal("malformed" if closed else "truncated")
         reading.end = closer.end()
 
 

@@ -82,7 +82,8 @@ def _tool_input_body(reply: Reply, pos: int) -> Body:
     text = reply.text
     opener = _TOOL_INPUT.match(text, pos)
     if not opener:
-        after = text[skip_space(text, pos) :][:12]
+        start = skip_space(text, pos)
+        after = text[start : start + 12]
         if after and "<tool_input>".startswith(after):
             raise Refusal("truncated")
         if not reply.ends(pos):
@@ -90,6 +91,7 @@ def _tool_input_body(reply: Reply, pos: int) -> Body:
         return Given("", "", pos, pos < len(text)), None
     stop = text.find("</tool_input>", opener.end())
     raw = text[opener.end() : stop if stop >= 0 else None].strip()
+    reply.spend(len(raw))
     if stop < 0:
         cut = raw.rpartition("<")[2]
         if not raw or raw.startswith("[") or ("<" in raw and "/tool_input>".startswith(cut)):

@@ -31,7 +31,7 @@ def _detect(start: bytes) -> str:
     for mark, encoding in _MARKS:
         if start.startswith(mark):
             return encoding
-    if b"\0" in start:  # UTF-16 with no mark: its ASCII characters have a zero byte
+    if start.count(0) > max(1, len(start) // 16):  # UTF-16's ASCII characters have a zero byte
         return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
     return "utf-8"
 

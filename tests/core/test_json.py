@@ -45,7 +45,7 @@ def random_value(rng, depth=0):
 
 def test_valid_json_means_what_json_loads_says_in_both_readers():
     rng = random.Random(0)
-    # After four failures the standard decoder is not tried again.
+    # After a few failures the standard decoder is not tried again.
     before = '{"broken": [[1,], [1,], [1,], [1,]], "value": '
     for _ in range(3000):
         text = json.dumps(

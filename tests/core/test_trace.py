@@ -51,5 +51,7 @@ def test_an_observation_may_speak_of_an_action():
 
 def test_any_text_gives_turns_from_that_text():
     assert Parser().trace("") == []
+    for start in ("", "Action: f\nAction Input: "):
+        assert Parser(max_depth=10**6).trace(start + '{"a": ' * 5000)[0].step.reason == "too_deep"
     for text in mangled("trace", 1500):
         assert all(turn.step.text in text for turn in Parser().trace(text))

@@ -43,6 +43,11 @@ def test_standard_input_and_output_are_utf8_in_any_locale():
     assert (done.returncode, from_dict(json.loads(done.stdout))) == (0, act("查", "\ud800"))
 
 
+def test_a_stray_nul_does_not_make_a_file_utf16(run):
+    status, _, err = run("Final Answer: 4\0")
+    assert status == 2 and "not utf-8" in err
+
+
 def test_an_undecodable_file_names_the_cure(run):
     status, out, err = run(REPLY.encode("gb18030"))
     assert (status, out, err.count("\n")) == (2, "", 1) and "--encoding gb18030" in err
