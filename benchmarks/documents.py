@@ -5,10 +5,11 @@ import math
 import random
 import re
 import sys
-import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+
+from timing import race
 
 from reactparse.documents import Document
 
@@ -37,15 +38,6 @@ def write(language: str, size: int) -> str:
     return "\n\n".join(parts)
 
 
-def best_time(work: Callable[[], object], rounds: int = 5) -> float:
-    times = []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def python_search(document: Document, language: str) -> Callable[[str], list[int]]:
     """BM25 over every group. Its words are counted beforehand, outside the timing."""
     token = re.compile(r"(?=(\w\w))" if language == "Chinese" else r"\w+")
@@ -71,25 +63,29 @@ def python_search(document: Document, language: str) -> Callable[[str], list[int
     return search
 
 
+def index(texts: list[str], _: str) -> None:
+    for text in texts:
+        Document(text)
+
+
 def main() -> None:
     failed = False
     for language in ALPHABETS:
         small, large = write(language, 500_000), write(language, 5_000_000)
-        times = [best_time(partial(Document, text)) for text in (small, large)]
+        # Ten small texts against one large, so that both meet the same noise.
+        whole, parts = race(partial(index, [large]), partial(index, [small] * 10), [""], 7)
+        growth = 10 * whole / parts
         document, rng = Document(large), random.Random(2)
         ours = next(tool.function for tool in document.tools() if tool.name == "keyword_search")
         assert ours
         queries = [" ".join(rng.sample(vocabulary(language)[100:5000], 3)) for _ in range(20)]
-        fast, slow = (
-            sum(best_time(partial(search, query)) for query in queries) / len(queries)
-            for search in (ours, python_search(document, language))
-        )
+        fast, slow = race(ours, python_search(document, language), queries, 15)
         print(
-            f"{language}: 5 MB is indexed in {times[1]:.2f} s, "
-            f"{times[1] / times[0]:.1f} times 500 KB; "
+            f"{language}: 5 MB is indexed in {whole:.2f} s, "
+            f"{growth:.1f} times 500 KB; "
             f"a search takes {fast * 1e3:.2f} ms, {slow / fast:.1f} times faster than Python"
         )
-        failed = failed or times[1] > 12 * times[0] or slow < 10 * fast
+        failed = failed or growth > 12 or slow < 10 * fast
     sys.exit(failed)
 
 

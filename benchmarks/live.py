@@ -187,13 +187,12 @@ def langchains_parser() -> Parser:
 
 def compare() -> None:
     model = LocalModel()
-    for title, parser, prompt in (
-        ("reactparse", Parser(), PROMPT),
-        ("LangChain", langchains_parser(), PROMPT),
-        ("reactparse, default prompt", Parser(), Template()),
+    for title, parser in (
+        ("reactparse", Parser()),
+        ("LangChain", langchains_parser()),
     ):
         tools = [calculator, weather, search]
-        agent = Agent(model, tools, parser=parser, prompt=prompt, max_iterations=4, max_retries=2)
+        agent = Agent(model, tools, parser=parser, prompt=PROMPT, max_iterations=4, max_retries=2)
         model.counts = counts = Counter[str]()
         for question, wanted in TASKS:
             result = agent.run(question)

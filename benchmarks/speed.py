@@ -7,8 +7,7 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,30 +15,11 @@ from typing import Any
 
 import peers
 from corpus import judge, load
+from timing import median_pair, race
 
 from reactparse import Parser, parse_react, repair_json
 
-Work = Callable[[str], Any]
 Row = dict[str, Any]
-
-
-def race(ours: Work, theirs: Work, texts: Sequence[str], rounds: int) -> tuple[float, float]:
-    """Seconds per text in the round with the median ratio. Each round runs both, in turn."""
-    times = []
-    for _ in range(rounds + 1):
-        pair = []
-        for work in (ours, theirs):
-            start = time.perf_counter()
-            for text in texts:
-                work(text)
-            pair.append((time.perf_counter() - start) / len(texts))
-        times.append((pair[0], pair[1]))
-    return median_pair(times)
-
-
-def median_pair(times: list[tuple[float, float]]) -> tuple[float, float]:
-    """The first round only warms up."""
-    return sorted(times[1:], key=lambda pair: pair[0] / pair[1])[len(times) // 2 - 1]
 
 
 def row(work: str, times: tuple[float, float], limit: float | None) -> Row:

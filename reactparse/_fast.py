@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 from ._dialects import ANSWER_PLACEHOLDERS, HEDGES, INPUT_PLACEHOLDERS, NO_INPUT
 from ._json import read_valid
-from ._log import debug_log
+from ._log import DEBUG, debug_log, watch
 from ._names import FINISH, NO_TOOL, is_finish, is_placeholder, resolve_name
 from ._patterns import lazy
 from ._repairs import GUESSES, Refusal
@@ -43,7 +43,7 @@ _TILDES = lazy(r"~[~\[]")
 _LIKE_A_CALL = lazy(r"[ \t]*\S{1,70}[(\[]")
 _FENCED_CODE = lazy(r"\n```\w{0,20}(\n[^`]*\n)``` ?(?=\n|\Z)")
 _CALL_NAME = lazy(r"[ \t]*(\[?)\**([\w.-]+)[(\[]")
-_ANSWER_IN_LINE = lazy(rf"(?!.*(?:{HEDGES}))[A-Za-z ,.]+ Final Answer")
+_ANSWER_IN_LINE, _HEDGED = lazy(r"[A-Za-z ,.]+ Final Answer"), lazy(HEDGES)
 _OBSERVATION = r"\nObserv(?:ation:|(?:ation)?\Z)"
 _TAIL = lazy(_OBSERVATION)
 _AFTER_JSON = lazy(rf"(\s*\n```)?(?:\Z|(\s*){_OBSERVATION})")
@@ -66,12 +66,16 @@ class _FastPath:
         self.names: dict[str, tuple[str, tuple[str, ...]]] = {}
 
     def read(self, text: str, usual: bool = True) -> Step | None:
-        if type(text) is not str or len(text) > self.max_length or debug_log():
+        if type(text) is not str or len(text) > self.max_length:
+            return None
+        if (watch.logger.level or watch.root.level) <= DEBUG and debug_log():
             return None
         text = text.rstrip()
         if ("<" in text and _ANGLE_TOKEN.search(text)) or ("~" in text and _TILDES.search(text)):
             return None
-        if "[" in text and ("[T" in text or "[/T" in text):
+        if "[" in text and (
+            ("K" in text and "THINK]" in text) or ("L" in text and "[TOOL_" in text)
+        ):
             return None
         if not text.isascii() and self._has_wide_mark(text):
             return None
@@ -196,10 +200,16 @@ class _FastPath:
             piece, colon, rest = rest.partition(":")
             lines, _, label = piece.rpartition("\n")
             while colon and label not in _HEAD_LABELS:
-                if self.vocabulary.may_end_label(label) and self._has_label(label + ":", ":"):
+                if self.vocabulary.may_end_label(label) and (
+                    self.vocabulary.label_at(label + ":", 0)
+                    or self.vocabulary.label_before(label + ":", len(label))
+                ):
                     if lines or pieces or role != "Thought" or not _ANSWER_IN_LINE.fullmatch(label):
                         return None
-                    return label.removesuffix("Final Answer").strip(), "Final Answer", rest, fenced
+                    thought = label.removesuffix("Final Answer").strip()
+                    return (
+                        None if _HEDGED.search(thought) else (thought, "Final Answer", rest, fenced)
+                    )
                 more, colon, rest = rest.partition(":")
                 piece = f"{piece}:{more}"
                 lines, _, label = piece.rpartition("\n")

@@ -32,6 +32,8 @@ _BOUNDS: dict[str, tuple[Any, Any, str]] = {
     "minItems": (list, operator.ge, "length >= {}"),
     "maxItems": (list, operator.le, "length <= {}"),
 }
+_SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean"}
+_PLAIN_KEYWORDS = frozenset({"type", "title", "description", "default"})
 _MAX_PROBLEMS = 8
 _NO = object()
 
@@ -43,6 +45,8 @@ class Mismatch(Exception):
 
 def resolve(schema: Any, root: Schema, depth: int = 4) -> Schema:
     """Follow local `$ref`s and merge `allOf`. What cannot be followed allows anything."""
+    if type(schema) is dict and "$ref" not in schema and "allOf" not in schema:
+        return schema
     for _ in range(8 if depth else 0):
         if not isinstance(schema, Mapping):
             break
@@ -112,6 +116,10 @@ class Fitter:
     def fit(self, value: Any, schema: Any, path: str, written: str | None = None) -> Any:
         """`written` is the value's text in the reply, where that is known."""
         schema = resolve(schema, self.root)
+        if _PLAIN_KEYWORDS.issuperset(schema) and schema.get("type") == _SCALARS.get(
+            type(value), 0
+        ):
+            return value
         if _options(schema) and "properties" not in schema:
             return self._union(value, schema, path, written)
         choices = _choices(schema)
@@ -261,7 +269,7 @@ class Fitter:
 
 
 def _within_bounds(value: Any, schema: Schema) -> bool:
-    for keyword in schema.keys() & _BOUNDS.keys():
+    for keyword in filter(_BOUNDS.__contains__, schema):
         kinds, test, _ = _BOUNDS[keyword]
         if isinstance(value, kinds) and _is_a(schema[keyword], "number"):
             if not test(len(value) if kinds in (str, list) else value, schema[keyword]):

@@ -8,7 +8,7 @@ from functools import wraps
 from .._settings import check_count
 from .._tools import Tool
 from ._groups import Group, adopt, split
-from ._index import Index, highlighter
+from ._index import Index, stems
 from ._regex import find_all
 from ._vectors import Embed, Vectors
 
@@ -197,16 +197,13 @@ class _Reader:
 
     def _excerpts(self, places: list[int], query: str) -> str:
         """From each group, the stretch that holds the most different words of the query."""
-        search, lines = highlighter(query).finditer, []
+        words, lines = stems(query), []
         for place in places:
-            text = self.groups[place].text
-            firsts: dict[str, int] = {}
-            for hit in search(text):
-                firsts.setdefault(hit[0].lower(), hit.start())
+            text = self.groups[place].text.lower().replace("ё", "е")
             weights = {}
-            for start in firsts.values():
-                near = search(text, max(0, start - _EXCERPT // 4), start + _EXCERPT // 2)
-                weights[start] = sum(map(len, {hit[0].lower() for hit in near}))
+            for start in (text.find(word) for word in words if word in text):
+                near = text[max(0, start - _EXCERPT // 4) : start + _EXCERPT // 2]
+                weights[start] = sum(len(word) for word in words if word in near)
             start = max(weights, key=weights.__getitem__, default=0)
             lines.append(self._excerpt(place, start, start + _EXCERPT // 2))
         return self._listing(lines)

@@ -78,13 +78,10 @@ def keywords(query: str) -> list[str]:
     return list(dict.fromkeys(found))[:_MAX_TERMS]
 
 
-def highlighter(query: str) -> re.Pattern[str]:
-    """Finds roughly what the index matched, to choose an excerpt."""
+def stems(query: str) -> list[str]:
+    """Roughly what the index matched, in lower case, to choose an excerpt by."""
     words = (word for word in keywords(query) if word not in ("and", "or", "not"))
-    stems = (w[: max(4, len(w) - 3)] if w.isascii() else _stem(w)[0] for w in words)
-    return re.compile(
-        "|".join(sorted(stems, key=len, reverse=True)).replace("е", "[её]") or "^", re.I
-    )
+    return [word[: max(4, len(word) - 3)] if word.isascii() else _stem(word)[0] for word in words]
 
 
 class _BooleanQuery:
