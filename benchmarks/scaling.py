@@ -147,13 +147,8 @@ def measure(job: tuple[str, str, str, list[int]]) -> Result:
     kept, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     del result
-    return Result(
-        f"{way}, {position}: {marker!r}",
-        seconds,
-        growth,
-        (peak - kept) / sys.getsizeof(text),
-        marker == "Action: a\n" and after == "x",
-    )
+    name, memory = f"{way}, {position}: {marker!r}", (peak - kept) / sys.getsizeof(text)
+    return Result(name, seconds, growth, memory, marker == "Action: a\n" and after == "x")
 
 
 def cap_memory() -> None:
@@ -184,9 +179,8 @@ def main() -> None:
             results = []
             for result in pool.imap(measure, jobs):
                 results.append(result)
-                if result.growth > MAX_GROWTH or (
-                    result.memory > MAX_MEMORY and not result.many_calls
-                ):
+                heavy = result.memory > MAX_MEMORY and not result.many_calls
+                if result.growth > MAX_GROWTH or heavy:
                     failed = True
                     print(f"MISSED {result}")
             print(f"{way}: {len(results)} texts")

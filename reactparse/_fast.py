@@ -73,10 +73,9 @@ class _FastPath:
         text = text.rstrip()
         if ("<" in text and _ANGLE_TOKEN.search(text)) or ("~" in text and _TILDES.search(text)):
             return None
-        if "[" in text and (
-            ("K" in text and "THINK]" in text) or ("L" in text and "[TOOL_" in text)
-        ):
-            return None
+        if "[" in text:
+            if ("K" in text and "THINK]" in text) or ("L" in text and "[TOOL_" in text):
+                return None
         if not text.isascii() and self._has_wide_mark(text):
             return None
 
@@ -207,9 +206,9 @@ class _FastPath:
                     if lines or pieces or role != "Thought" or not _ANSWER_IN_LINE.fullmatch(label):
                         return None
                     thought = label.removesuffix("Final Answer").strip()
-                    return (
-                        None if _HEDGED.search(thought) else (thought, "Final Answer", rest, fenced)
-                    )
+                    if _HEDGED.search(thought):
+                        return None
+                    return thought, "Final Answer", rest, fenced
                 more, colon, rest = rest.partition(":")
                 piece = f"{piece}:{more}"
                 lines, _, label = piece.rpartition("\n")

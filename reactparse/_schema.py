@@ -33,7 +33,7 @@ _BOUNDS: dict[str, tuple[Any, Any, str]] = {
     "maxItems": (list, operator.le, "length <= {}"),
 }
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean"}
-_PLAIN_KEYWORDS = frozenset({"type", "title", "description", "default"})
+_NO_CHECKS = frozenset({"type", "title", "description", "default"})
 _MAX_PROBLEMS = 8
 _NO = object()
 
@@ -116,9 +116,7 @@ class Fitter:
     def fit(self, value: Any, schema: Any, path: str, written: str | None = None) -> Any:
         """`written` is the value's text in the reply, where that is known."""
         schema = resolve(schema, self.root)
-        if _PLAIN_KEYWORDS.issuperset(schema) and schema.get("type") == _SCALARS.get(
-            type(value), 0
-        ):
+        if _NO_CHECKS.issuperset(schema) and schema.get("type") == _SCALARS.get(type(value), 0):
             return value
         if _options(schema) and "properties" not in schema:
             return self._union(value, schema, path, written)

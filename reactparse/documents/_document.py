@@ -7,7 +7,7 @@ from functools import wraps
 
 from .._settings import check_count
 from .._tools import Tool
-from ._groups import Group, adopt, split
+from ._groups import Group, adopt, split, usual_size
 from ._index import Index, stems
 from ._regex import find_all
 from ._vectors import Embed, Vectors
@@ -30,7 +30,7 @@ class Document:
         *,
         title: str | None = None,
         groups: Iterable[str | tuple[str, str] | Group] | Mapping[str, str] | None = None,
-        group_size: int = 2_000,
+        group_size: int | None = None,
         max_output: int = 4_000,
         regex_timeout: float = 2.0,
     ) -> None:
@@ -39,8 +39,8 @@ class Document:
         if embed is not None and not callable(embed):
             raise TypeError("embed must be a function from a list of texts to their vectors")
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        check_count("group_size", group_size, 20)
-        self.groups = tuple(split(text, group_size) if groups is None else adopt(groups))
+        size = usual_size(text) if group_size is None else check_count("group_size", group_size, 20)
+        self.groups = tuple(split(text, size) if groups is None else adopt(groups))
         if not self.groups:
             raise ValueError("the document is empty: give a text or groups")
         first = self.groups[0]
@@ -198,10 +198,13 @@ class _Reader:
     def _excerpts(self, places: list[int], query: str) -> str:
         """From each group, the stretch that holds the most different words of the query."""
         words, lines = stems(query), []
+        cased = query.lower() != query.upper()
         for place in places:
-            text = self.groups[place].text.lower().replace("ё", "е")
+            text = self.groups[place].text
+            if cased:
+                text = text.lower().replace("ё", "е")
             weights = {}
-            for start in (text.find(word) for word in words if word in text):
+            for start in {text.find(word) for word in words} - {-1}:
                 near = text[max(0, start - _EXCERPT // 4) : start + _EXCERPT // 2]
                 weights[start] = sum(len(word) for word in words if word in near)
             start = max(weights, key=weights.__getitem__, default=0)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from .._patterns import CJK
+
 
 @dataclass(frozen=True, slots=True)
 class Group:
@@ -54,6 +56,12 @@ def _pieces(text: str, size: int) -> Iterator[str]:
         yield text[start:end]
         start = end
     yield text[start:]
+
+
+def usual_size(text: str) -> int:
+    """The characters in about 500 tokens: Chinese and Japanese say much more in each."""
+    sample = text[:: len(text) // 1000 + 1]
+    return 600 if 2 * len(re.findall(f"[{CJK}]", sample)) > len(sample) else 2_000
 
 
 def split(text: str, size: int) -> list[Group]:

@@ -23,6 +23,7 @@ _RUSSIAN = re.compile(
 )
 _BOOLEAN = re.compile(r'"[^"]*"|“[^”]*”|[()（）]|&&?|\|\|?|[^\s()（）"&|]+')
 _OPERATORS = {"&": "AND", "&&": "AND", "|": "OR", "||": "OR", "（": "(", "）": ")"}
+_EVERY = "\ue000"  # a word to FTS5, which no query can hold
 _MAX_TERMS, _MAX_NESTING = 64, 8
 
 
@@ -121,8 +122,8 @@ class _BooleanQuery:
     def _one(self, depth: int) -> str:
         if depth > _MAX_NESTING:
             raise ValueError("the query is nested too deeply")
-        if self._take("NOT"):  # FTS5 has only "a NOT b", so every row has a word in `every`
-            return f"(every: x NOT {self._one(depth + 1)})"
+        if self._take("NOT"):  # FTS5 has only "a NOT b", so every row has this word
+            return f'("{_EVERY}" NOT {self._one(depth + 1)})'
         if self._take("("):
             inner = self._any(depth + 1)
             if not self._take(")"):
@@ -133,7 +134,7 @@ class _BooleanQuery:
             raise ValueError(f"expected a word, not {token or 'the end'!r}")
         *first, last = _words(token)[:_MAX_TERMS]
         endings = [last, *self.complete(last)] if token.endswith("*") else [last]
-        return "{title body}: (" + " OR ".join(_phrase([*first, word]) for word in endings) + ")"
+        return "(" + " OR ".join(_phrase([*first, word]) for word in endings) + ")"
 
 
 class Index:
@@ -152,8 +153,11 @@ class Index:
             raise RuntimeError(f"this Python's SQLite was built without FTS5 ({error})") from error
         with self._database:
             self._database.executemany(
-                "INSERT INTO groups(rowid, title, body, every) VALUES (?, ?, ?, 'x')",
-                ((place, _spaced(g.title), _spaced(g.text)) for place, g in enumerate(groups)),
+                "INSERT INTO groups(rowid, title, body, every) VALUES (?, ?, ?, ?)",
+                (
+                    (place, _spaced(g.title), _spaced(g.text), _EVERY)
+                    for place, g in enumerate(groups)
+                ),
             )
 
     def __del__(self) -> None:
@@ -163,7 +167,7 @@ class Index:
         terms = " OR ".join(_phrase([word]) for word in keywords(query))
         if not terms:
             raise ValueError("the query has no word to search for")
-        return self._search(f"{{title body}}: ({terms})", limit, title_weight)
+        return self._search(terms, limit, title_weight)
 
     def boolean(self, query: str, limit: int) -> list[int]:
         return self._search(_BooleanQuery(query, self._complete).match, limit, 1.0)
