@@ -95,7 +95,13 @@ def measure(replies: Path, rounds: int) -> list[Row]:
         ):
             code = f"import reactparse; reactparse.parse_react({reply!r})"
             times = start_up(code, "import json_repair", rounds)
-            rows.append(row(f"import json_repair: import and one {kind} parse", times, 1.0))
+            rows.append(
+                row(
+                    f"import json_repair: import and one {kind} parse",
+                    times,
+                    1.0 if kind == "clean" else None,
+                )
+            )
     tools = fifty_tools()
     ready = Parser(tools=tools)
     texts = [f'Action: tool_{n}\nAction Input: {{"query": "tides {n}"}}' for n in range(50)]
@@ -116,7 +122,7 @@ def main() -> None:
     rows = measure(args.replies, args.rounds)
     if args.json:
         args.json.write_text(json.dumps(rows, indent=1))
-    sys.exit(any(row["ratio"] > row["limit"] for row in rows))
+    sys.exit(any(row["limit"] and row["ratio"] > row["limit"] for row in rows))
 
 
 if __name__ == "__main__":

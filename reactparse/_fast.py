@@ -12,13 +12,13 @@ and `in` or `partition` with one character costs a tenth of a regex.
 from collections.abc import Callable
 
 from ._dialects import ANSWER_PLACEHOLDERS, HEDGES, INPUT_PLACEHOLDERS, NO_INPUT
-from ._json import read_valid
+from ._json import JSONReader, read_valid
 from ._log import DEBUG, debug_log, watch
 from ._names import FINISH, NO_TOOL, is_finish, is_placeholder, resolve_name
 from ._patterns import lazy
 from ._repairs import GUESSES, Refusal
 from ._settings import Settings
-from ._steps import Action, Call, Final, Step
+from ._steps import Action, Call, Final, Input, Step
 
 _MAX_LENGTH = 8_000  # beyond this, the fixed costs of the chain no longer matter
 _MAX_NAMES = 256
@@ -161,7 +161,7 @@ class _FastPath:
                 end += size - len(raw)
                 raw, text = raw[:size], text[: end + len(after[1] or "")]
                 repairs += ("dropped_tail",) * (after[2] is not None)
-        elif given := self._text_input(raw):
+        elif given := (self._repaired if first == "{" else self._text_input)(raw):
             call.input, shorter, more = given
             repairs += more
             if shorter is not raw:
@@ -278,7 +278,17 @@ class _FastPath:
                         return ""
         return "" if self.vocabulary.is_stub(lines[-1]) else answer
 
-    def _text_input(self, raw: str) -> tuple[str, str, tuple[str, ...]] | None:
+    def _repaired(self, raw: str) -> tuple[Input, str, tuple[str, ...]] | None:
+        """An object that fills the rest of the reply, and that takes no guess to read."""
+        reader = JSONReader(raw, self.settings.max_depth)
+        try:
+            value, end = reader.read(0)
+        except (ValueError, RecursionError):
+            return None
+        sure = end == len(raw) and "\n" not in raw and GUESSES.isdisjoint(reader.repairs)
+        return (value, raw, tuple(reader.repairs)) if sure else None
+
+    def _text_input(self, raw: str) -> tuple[Input, str, tuple[str, ...]] | None:
         """An input that needs a closer look: its value, its text and its repairs."""
         repairs: tuple[str, ...] = ()
         if "\nObs" in raw and (tail := _TAIL.search(raw)):
@@ -332,7 +342,7 @@ class _FastPath:
     def _resolve(self, written: str) -> tuple[str, tuple[str, ...]] | None:
         """A plain name's tool and repairs. An agent uses few names, so they are remembered."""
         found = _NAME.fullmatch(written)
-        if not found or self.vocabulary.label_at(found[1], 0):
+        if not found or ("\n" in written[:2] and self.vocabulary.label_at(found[1], 0)):
             return None
         repairs: dict[str, None] = {}
         try:

@@ -45,7 +45,7 @@ _LABEL = lazy(
     r"([*】\]]{0,3})[ \t]?([:：]?)"
 )
 # Without a colon, a label is numbered, or it is a heading.
-_NUMBERED = lazy(r"([^\n\d:：*]{2,30}\d{1,3})(?:\*\*)?(?=[ \t\r\n]|\Z)")
+_NUMBERED = lazy(r"([^\n\d:：*]{2,30}(?<!_)\d{1,3})(?:\*\*)?(?=[ \t\r\n]|\Z)")
 _TITLE = lazy(r"([^\n:：*】]{2,30})(?:】|\*{0,2}(?=[ \t\r]{0,9}(?:\n|\Z)))")
 _ORNAMENTS = " \t\r0123456789!#$%&)*+,-.:;=>?@[]^_}~"  # those in ASCII
 _LETTERS = "".join(map(chr, (*range(65, 91), *range(97, 123))))

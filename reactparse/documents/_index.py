@@ -152,6 +152,9 @@ class Index:
         except sqlite3.OperationalError as error:
             raise RuntimeError(f"this Python's SQLite was built without FTS5 ({error})") from error
         with self._database:
+            # Merging while the rows go in would write each word several times.
+            settings = ("automerge", 0), ("crisismerge", 256)
+            self._database.executemany("INSERT INTO groups(groups, rank) VALUES (?, ?)", settings)
             self._database.executemany(
                 "INSERT INTO groups(rowid, title, body, every) VALUES (?, ?, ?, ?)",
                 (
