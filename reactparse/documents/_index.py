@@ -152,9 +152,8 @@ class Index:
         except sqlite3.OperationalError as error:
             raise RuntimeError(f"this Python's SQLite was built without FTS5 ({error})") from error
         with self._database:
-            # Merging while the rows go in would write each word several times.
-            settings = ("automerge", 0), ("crisismerge", 256)
-            self._database.executemany("INSERT INTO groups(groups, rank) VALUES (?, ?)", settings)
+            # With FTS5's small buffer, a long text is written in parts and merged again and again.
+            self._database.execute("INSERT INTO groups(groups, rank) VALUES ('hashsize', 67108864)")
             self._database.executemany(
                 "INSERT INTO groups(rowid, title, body, every) VALUES (?, ?, ?, ?)",
                 (
