@@ -148,7 +148,8 @@ def measure(job: tuple[str, str, str, list[int]]) -> Result:
     tracemalloc.stop()
     del result
     name, memory = f"{way}, {position}: {marker!r}", (peak - kept) / sys.getsizeof(text)
-    return Result(name, seconds, growth, memory, marker == "Action: a\n" and after == "x")
+    calls = getattr(PARSER.parse(text[:-1]), "calls", ()) if after == "x" else ()
+    return Result(name, seconds, growth, memory, len(calls) > 1000)
 
 
 def cap_memory() -> None:

@@ -142,7 +142,10 @@ class Vocabulary:
     def may_end_label(self, before_colon: str) -> bool:
         """A quick filter, which the text before every label's colon passes."""
         end = before_colon.rstrip("*_ \t0123456789】]#-").lower()
-        return end.endswith(self._endings.get(end[-1:], ()))
+        last = end[-1:]
+        if last in self._endings and end.endswith(self._endings[last]):
+            return True
+        return last.isspace() or last.isdigit() or "\u0307" in end  # what fold_label also drops
 
     def is_stub(self, line: str) -> bool:
         word = line.lstrip(" *#")
