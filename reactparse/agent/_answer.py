@@ -6,7 +6,7 @@ from typing import Any
 
 from .._core.json.repair import repair_json
 from .._core.results.hints import shorten
-from .._core.results.repairs import GUESSES, MAX_DEPTH, Refusal
+from .._core.results.repairs import GUESSES, MAX_DEPTH, Refusal, Repairs
 from .._core.results.steps import Call
 from .._core.tools.builders import Described, build_value
 from .._core.tools.convert import NO_VALUE, Converter, spelled_value
@@ -32,7 +32,7 @@ class AnswerType:
         schema = json.dumps(self._schema, ensure_ascii=False, default=str)
         return note(self._language, "answer_rule", schema)
 
-    def read(self, answer: str, repairs: dict[str, None]) -> Any:
+    def read(self, answer: str, repairs: Repairs) -> Any:
         """Notes its guesses. Raises ValueError, with what does not fit in words for the model."""
         try:
             value = self._fitted(answer, repairs)
@@ -44,7 +44,7 @@ class AnswerType:
         except Exception as error:  # the type's own checks
             raise ValueError(shorten(error_text(error), HINT_SHARE)) from error
 
-    def _fitted(self, answer: str, repairs: dict[str, None]) -> Any:
+    def _fitted(self, answer: str, repairs: Repairs) -> Any:
         try:
             value = repair_json(answer)
         except ValueError as error:
@@ -57,7 +57,7 @@ class AnswerType:
         else:
             value = self._fitted_value(value, answer)
         if not _is_sure(answer, value):
-            repairs["loose_answer"] = None
+            repairs.add("loose_answer")
         if self._strict and GUESSES.intersection(repairs):
             raise _refusal(("needs_guess",))
         return value

@@ -6,6 +6,7 @@ from typing import Any
 
 from .._core.parser import Parser
 from .._core.results.events import Reset, ThoughtDelta
+from .._core.results.repairs import Repairs
 from .._core.results.steps import Action, Final, Step, Unknown
 from .._core.stream import Stream
 from ._answer import AnswerType
@@ -124,7 +125,7 @@ class Loop:
     def _checked(self, step: Step) -> Step:
         """An answer that does not fit its type is Unknown, and so is asked for again."""
         if self.answer_type and isinstance(step, Final):
-            repairs = dict.fromkeys(step.repairs)
+            repairs = Repairs.of(*step.repairs)
             try:
                 self.value = self.answer_type.read(step.answer, repairs)
                 step.repairs = tuple(sorted(repairs))

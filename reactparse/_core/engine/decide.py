@@ -1,9 +1,9 @@
 """Judging a candidate: its names, its placeholders and its arguments."""
 
-from ..readers.candidates import ASIDE, EXPLICIT, Candidate, Repairs, Written
+from ..readers.candidates import ASIDE, EXPLICIT, Candidate, Written
 from ..readers.grammar import Grammar
 from ..readers.values import answer_key, answer_text, held_object, keyword_answer, text_input
-from ..results.repairs import LimitReached, Refusal
+from ..results.repairs import LimitReached, Refusal, Repairs
 from ..results.steps import Call, Input
 from ..syntax.dialects import ANSWER_PLACEHOLDERS, INPUT_PLACEHOLDERS
 from ..syntax.steps import ANSWER_KEYS
@@ -50,10 +50,10 @@ def _resolve(candidate: Candidate, grammar: Grammar) -> None:
             calls.append(_call(written.name, written, candidate, grammar))
         elif not (name.finish or name.nothing):
             name.check()
-            repairs.update(dict.fromkeys(name.repairs))
+            repairs.update(Repairs.of(*name.repairs))
             calls.append(call := _call(name.tool, written, candidate, grammar))
             if "\\_" in written.name and "\\_" in str(call.input):
-                repairs["doubtful_escape"] = None  # it may be Markdown's, as in the name
+                repairs.add("doubtful_escape")  # it may be Markdown's, as in the name
         elif calls:
             break
         elif name.finish:
@@ -84,7 +84,7 @@ def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -
     if candidate.rank != EXPLICIT and _is_example(value, candidate):
         raise Refusal("template_echo")
     if "<" in written.raw and has_blank(value):
-        candidate.repairs["blank_argument"] = None
+        candidate.repairs.add("blank_argument")
     call = Call(tool, value)
     call.raw = written.raw
     call.span = written.span
@@ -127,6 +127,6 @@ def _answer_in(written: Written, grammar: Grammar, repairs: Repairs) -> str:
             key = next(iter(arguments))
             if len(arguments) > 1 or not isinstance(arguments[key][0], str):
                 return written.raw
-        repairs["dropped_keys"] = None
+        repairs.add("dropped_keys")
     value, text = arguments[key] if key is not None else ("", "")
     return answer_text(value, text, depth) if written.in_code else text or str(value)

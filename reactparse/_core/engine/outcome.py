@@ -70,7 +70,7 @@ def step_of(walk: Walk, decision: Candidate, truncated: bool) -> Step:
     text, repairs = walk.source.text, decision.repairs
     thought = walk.thoughts.before(decision.start)
     if 0 <= walk.reasoned <= decision.start:
-        repairs["reasoning"] = None
+        repairs.add("reasoning")
     step: Step
     try:
         if decision.failure:
@@ -113,12 +113,12 @@ def _accepted_end(walk: Walk, decision: Candidate, truncated: bool) -> int:
             rest = walk.ranking.rest
             judge_leftover(decision, walk.source, len(text) if rest is None else rest, truncated)
         if (end := kept_end(text, end)) < last:
-            repairs["dropped_tail"] = None
+            repairs.add("dropped_tail")
     if decision.calls and decision.start and is_only_shown(text, decision.start):
-        repairs["example"] = None
+        repairs.add("example")
     if grammar.plain_text == "final" and decision.format == "lines" and decision.rank == IMPLICIT:
         if decision.answer and _follows_prose(walk, decision):
-            repairs["loose_label"] = None  # all of the reply could be the answer
+            repairs.add("loose_label")  # all of the reply could be the answer
     if grammar.strict and (guesses := [code for code in repairs if code in GUESSES]):
         raise Refusal("needs_guess", guesses=", ".join(guesses).replace("_", " "))
     return end

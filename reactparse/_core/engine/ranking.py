@@ -51,21 +51,21 @@ class Ranking:
             differs = best.calls != new.calls if best.calls else best.rank == IMPLICIT
             is_draft = best.format == "code" and best.rank != ASIDE and not new.answer
             if differs and not (best.answer or is_draft):
-                new.repairs["dropped_call"] = None
+                new.repairs.add("dropped_call")
             self.best, self.rest = new, None
         elif new.format == "code":
             if best.format == "code" and new.rank == best.rank:
                 best.calls, best.answer = [], None
                 best.failure = Refusal("malformed", "several_blocks")
         elif not (new.answer or best.failure):
-            best.repairs["dropped_call"] = None
+            best.repairs.add("dropped_call")
 
     def _later_round(self, best: Candidate, new: Candidate, mark: Mark) -> None:
         if best.rank == EXPLICIT:
             self.stop_at(mark)
         self.rest_at(mark)
         if self._grammar.prefer == "final" and new.answer and not best.answer:
-            new.repairs["skipped_action"] = None
+            new.repairs.add("skipped_action")
             self.best, self.stop, self.rest = new, None, None
 
     def join(self, best: Candidate, new: Candidate) -> bool:
@@ -83,7 +83,7 @@ class Ranking:
         if len(best.calls) == limit:
             return True
         if not adjacent or new.thought:
-            best.repairs["joined_calls"] = None
+            best.repairs.add("joined_calls")
         if new.repairs:
             best.repairs.update(new.repairs)
         if new.failure:

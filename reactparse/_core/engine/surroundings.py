@@ -42,28 +42,29 @@ def weigh_setting(
     if start and text[start - 1] != "\n":
         before = line_before(text, start).rstrip(" `").removesuffix("```json").strip()
         if before and not tagged and before[-1] not in ":：>}];":
-            candidate.repairs["unlabelled_call"] = None
+            candidate.repairs.add("unlabelled_call")
         one_line = not tagged or text.find("\n", start, candidate.end) < 0
         if before and one_line and _line_goes_on(source, candidate.end):
-            candidate.rank, candidate.repairs["unlabelled_call"] = QUOTED, None
+            candidate.rank = QUOTED
+            candidate.repairs.add("unlabelled_call")
     if tagged:
         return
     if mark.context.fence and not body.labelled and not (follows or opens_block(text, start)):
-        candidate.repairs["unlabelled_call"] = None  # it may be one line of a program
+        candidate.repairs.add("unlabelled_call")  # it may be one line of a program
     if body.strange:
-        candidate.repairs["strange_token"] = None
+        candidate.repairs.add("strange_token")
     if candidate.format == "bracket":
         in_prose = not body.labelled and not _ONLY_MARKUP.fullmatch(text, body.start, start)
         rest = _ONLY_MARKUP.match(text, candidate.end)
         if in_prose or (rest and not source.ends(skip_space_back(text, rest.end()))):
-            candidate.repairs["unlabelled_call"] = None
+            candidate.repairs.add("unlabelled_call")
 
 
 def weigh_fenced_label(candidate: Candidate, text: str, mark: Mark) -> None:
     """A reply's first label may be one line of a program, if it stands deep in a block."""
     fence = mark.context.fence
     if candidate.decides and not opens_block(text, mark.start) and fence in text[candidate.end :]:
-        candidate.repairs["loose_label"] = None
+        candidate.repairs.add("loose_label")
 
 
 def may_be_attempt(text: str, mark: Mark, body: Body) -> bool:
@@ -80,7 +81,7 @@ def weigh_made_up(candidate: Candidate, attempt: Mark, turn: Mark) -> None:
     What follows rests on that `turn`. Only an answer after `Action: None` needs no observation.
     """
     if candidate.calls or attempt.role == "json" or turn.role == "question":
-        candidate.repairs["made_up_turn"] = None
+        candidate.repairs.add("made_up_turn")
 
 
 def is_only_shown(text: str, start: int) -> bool:
@@ -147,7 +148,7 @@ def judge_leftover(decision: Candidate, source: Source, stop: int, cut_off: bool
     if at_end and decision.calls and _begins_call(decision, text, pos, stop, cut_off):
         raise Refusal("truncated")
     if pos < stop and not _is_remark(decision, source, pos, stop):
-        decision.repairs["dropped_remark"] = None
+        decision.repairs.add("dropped_remark")
 
 
 def past_markup(text: str, pos: int, stop: int) -> int:

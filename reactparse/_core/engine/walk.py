@@ -53,7 +53,7 @@ class Walk:
         self._walk()
         best, rules = self.ranking.best, self.source.grammar.rules
         if best and self._erased and self._erased.calls not in ([], best.calls):
-            best.repairs["dropped_call"] = None
+            best.repairs.add("dropped_call")
         if best and not rules:
             return best
         if self.in_reasoning:
@@ -207,6 +207,6 @@ class Walk:
                 pos = max(pos, found.end)
         if not (run and run.calls and run.closed and skip_space(text, run.end) >= end):
             return None
-        run.repairs["call_in_reasoning"] = None
+        run.repairs.add("call_in_reasoning")
         self.ranking.rest = end
         return run

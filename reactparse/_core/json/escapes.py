@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..results.repairs import Repairs
 from ..text.patterns import lazy
 
 _LETTER_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
@@ -53,35 +54,35 @@ def may_be_escaped_lines(body: str) -> bool:
     return not _INVALID_ESCAPE[True].search(body.replace("\\\\", "\0"))
 
 
-def unescape(body: str, python: bool, repairs: dict[str, None]) -> str:
+def unescape(body: str, python: bool, repairs: Repairs) -> str:
     """Decode each valid escape, as JSON or as Python does, and leave each invalid one.
 
     An invalid one shows that the model did not escape. A string that is, as a whole, a path or
     a formula then keeps its backslashes; in any other, `\\b` and `\\times` stay too.
     """
     if _CONTROL.search(body):
-        repairs["raw_newline"] = None
+        repairs.add("raw_newline")
     if "\\" not in body:
         return body
     single = body.replace("\\\\", "\0")
     invalid = _INVALID_ESCAPE[python].search(single)
     quotes_bare = not python and "\\'" in single and "'" in single.replace("\\'", "")
     if invalid or (not python and "\\'" in single):
-        repairs["bad_escape"] = None
+        repairs.add("bad_escape")
     if invalid and _MARKDOWN_NAME.fullmatch(body):
-        repairs["doubtful_escape"] = None
+        repairs.add("doubtful_escape")
         return body.replace("\\_", "_")
     if invalid and (path := _WHOLE_PATH.fullmatch(body)):
         if not path["root"] and _VALID_ESCAPE[python].search(single):
-            repairs["mixed_escapes"] = None
+            repairs.add("mixed_escapes")
         return body if body.count("\\\\") == body.startswith("\\\\") else body.replace("\\\\", "\\")
     if invalid and _A_COMMAND.search(single) and not _NO_COMMAND.search(single):
         return _decoded(body, python, lambda at: body[at + 1] not in "\\\"'/u")
     two_readings = "\n" in body or invalid or quotes_bare
     if quotes_bare or (two_readings and _NO_COMMAND.search(single)):
-        repairs["mixed_escapes"] = None
+        repairs.add("mixed_escapes")
     elif has_doubtful_escape(f'"{body}'):
-        repairs["mixed_escapes" if invalid else "doubtful_escape"] = None
+        repairs.add("mixed_escapes" if invalid else "doubtful_escape")
     if not (invalid or python or "\\'" in single):
         with suppress(ValueError):  # at a bare quote
             return str(_LENIENT.decode(f'"{body}"'))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from ..results.repairs import Repairs
 from ..text.patterns import lazy, skip_space
 from .strings import QUOTES, RAW_QUOTES, JSONError, read_string
 from .valid import finite, read_valid
@@ -82,7 +83,7 @@ class JSONReader:
     ) -> None:
         self.text, self.max_depth = text, max_depth
         self.ends = ends or (lambda pos: skip_space(text, pos) == len(text))
-        self.repairs: dict[str, None] = {}
+        self.repairs = Repairs()
         self._all_words = self._words = words
         self._python = False
         # The standard decoder counts lines from the start of the text whenever it fails.
@@ -93,7 +94,7 @@ class JSONReader:
 
         Without `always` it stays empty for valid JSON, which is then read faster.
         """
-        self.repairs, self._words, self._python = {}, self._all_words, False
+        self.repairs, self._words, self._python = Repairs(), self._all_words, False
         if self.text[pos : pos + 1] not in _BRACKET_PAIRS or (
             self.text[pos] == "(" and not self._words
         ):
@@ -110,7 +111,7 @@ class JSONReader:
         Gives None for what is no object or array by itself.
         """
         places: Places = {}
-        self.repairs, self._words = {}, True
+        self.repairs, self._words = Repairs(), True
         if self.text.startswith(("{", "[", "｛", "［"), pos):
             with suppress(JSONError):
                 return self._container(pos, 0, places, False)[0], places
@@ -121,7 +122,7 @@ class JSONReader:
 
         Gives each value and its text, by name or position. The closer "" is the end of the text.
         """
-        self.repairs, self._python = {}, True
+        self.repairs, self._python = Repairs(), True
         text, closers = self.text, _SPELLINGS[closer]
         found: dict[str | int, tuple[Any, str]] = {}
         pos = skip_space(text, pos)
@@ -150,7 +151,7 @@ class JSONReader:
         ):
             pos = found.end()
             if found.lastindex:
-                self.repairs["comment" if found[1] else "punctuation"] = None
+                self.repairs.add("comment" if found[1] else "punctuation")
             if found[1] == "/*":
                 pos = self.text.find("*/", pos) + 2
                 if pos < 2:
@@ -168,7 +169,7 @@ class JSONReader:
             return self._container(pos, depth, None, True)
         if char in "\"'" and (plain := _PLAIN_STRING.match(self.text, pos)):
             if char == "'":
-                self.repairs["quote_style"] = None
+                self.repairs.add("quote_style")
             return plain[1] if char == '"' else plain[2], plain.end()
         return self._scalar(pos, inside)
 
@@ -183,10 +184,10 @@ class JSONReader:
         written = found[0]
         if found[1] is None:
             if written[0] < "a":
-                self.repairs["python_literal"] = None
+                self.repairs.add("python_literal")
             return _WORDS[written.lower()], found.end()
         if "_" in written or written[-1] == "." or not found[1].lstrip("-"):
-            self.repairs["python_literal"] = None
+            self.repairs.add("python_literal")
         try:
             if found[2] or len(found[1].lstrip("-")) > _MAX_DIGITS:
                 return finite(written), found.end()
@@ -203,12 +204,12 @@ class JSONReader:
                 end += 1
             if end < 0:
                 raise JSONError("truncated", "the text ends inside a string", len(text))
-            self.repairs["python_literal"] = None
+            self.repairs.add("python_literal")
             return text[raw.end() : end], end + len(raw[1])
         if len(text) - pos < 100 and _CUT_SCALAR.match(text, pos):
             raise self._unexpected(len(text), "a value")
         if self._words and (word := _BARE_VALUE.match(text, pos)):
-            self.repairs["bare_value"] = None
+            self.repairs.add("bare_value")
             return word[0], word.end()
         raise self._unexpected(pos, "a value")
 
@@ -220,7 +221,7 @@ class JSONReader:
         if depth >= self.max_depth:
             raise JSONError("too_deep", f"more than {self.max_depth} levels of nesting", pos)
         if opener not in "{[":
-            self.repairs["python_literal" if opener == "(" else "punctuation"] = None
+            self.repairs.add("python_literal" if opener == "(" else "punctuation")
         elif self._failures_left and try_valid and not text[pos + 1 : pos + 2].isalpha():
             if valid := read_valid(text, pos, self.max_depth - depth):
                 return valid
@@ -230,7 +231,7 @@ class JSONReader:
             return self._array(pos, closer, depth + 1, places)
         if not (doubled := text.startswith("{{", pos) and _DOUBLED.match(text, pos)):
             return self._object(pos, depth + 1, places)
-        self.repairs["punctuation"] = None  # braces as a prompt template escapes them, or two do
+        self.repairs.add("punctuation")  # braces as a prompt template escapes them, or two do
         extra = len(doubled[1])
         value, end = self._object(pos + extra, depth + 1, places)
         if not text.startswith("}" * extra, end):
@@ -242,7 +243,7 @@ class JSONReader:
         if self.text[pos : pos + 1] not in "\"'{":
             pos = self.gap(pos)
             if self.text.startswith(",", pos):
-                self.repairs["leading_comma"] = None
+                self.repairs.add("leading_comma")
                 return self.gap(pos + 1)
         return pos
 
@@ -256,10 +257,10 @@ class JSONReader:
             if not text.startswith((",", "，"), pos):
                 return pos, False
             if text[pos] != ",":
-                self.repairs["punctuation"] = None
+                self.repairs.add("punctuation")
             pos = self.gap(pos + 1)
         if text[pos : pos + 1] == closer:
-            self.repairs["trailing_comma"] = None
+            self.repairs.add("trailing_comma")
         return pos, True
 
     def _other_closer(self, pos: int, closer: str) -> int:
@@ -269,12 +270,12 @@ class JSONReader:
         left for the containers around this one.
         """
         if self.text[pos] in _SPELLINGS[closer]:
-            self.repairs["punctuation"] = None
+            self.repairs.add("punctuation")
             return pos + 1
         last = _LAST_CLOSERS.match(self.text, pos)
         if not last or not self.ends(last.end()) or closer == ")":
             return 0
-        self.repairs["wrong_closer"] = None
+        self.repairs.add("wrong_closer")
         return pos
 
     def _array(self, start: int, closer: str, depth: int, places: Places | None) -> tuple[Any, int]:
@@ -289,7 +290,7 @@ class JSONReader:
                     raise JSONError("truncated", "the text ends inside an array", pos)
                 if pos == end and char != "{":
                     raise self._unexpected(pos, "a comma")
-                self.repairs["missing_comma"] = None
+                self.repairs.add("missing_comma")
             item, end = self._value(pos, closer, depth)
             if places is not None:
                 places[len(items)] = pos, end
@@ -316,9 +317,9 @@ class JSONReader:
                 if not comma:
                     raise JSONError("malformed", "a repeated key", pos)
                 if members[key] != value:
-                    repairs["repeated_key"] = None
+                    repairs.add("repeated_key")
             elif not comma:
-                repairs["missing_comma"] = None
+                repairs.add("missing_comma")
             members[key] = value
             if places is not None:
                 places[key] = pos, end
@@ -334,7 +335,7 @@ class JSONReader:
             raise JSONError("truncated", "the text ends inside a value", end)
         if not self.ends(end):  # a comment took the rest, as in {"half": 7 // 2}
             raise JSONError("malformed", "expected a closing brace", end)
-        self.repairs["unclosed_braces"] = None
+        self.repairs.add("unclosed_braces")
         return True
 
     def _member(self, pos: int, depth: int) -> tuple[str, Any, int, int]:
@@ -347,13 +348,14 @@ class JSONReader:
             end = plain.end()
             if key is None:
                 key = bare or single
-                self.repairs["bare_key" if bare else "quote_style"] = None
+                self.repairs.add("bare_key" if bare else "quote_style")
             if other is not None:
-                string, self.repairs["quote_style"] = other, None
+                string = other
+                self.repairs.add("quote_style")
             if string is not None:
                 return key, string, end - len(string) - 2, end
             if quote:
-                self.repairs["quote_style"] = None
+                self.repairs.add("quote_style")
                 return key, raw, plain.start(7), end
             if number:
                 return key, int(number), end - len(number), end
@@ -368,17 +370,17 @@ class JSONReader:
             key, pos = read_string(text, pos, "", self.ends, False, self.repairs)
         elif word := _BARE_KEY.match(text, pos):
             key, pos = word[1], word.end()
-            self.repairs["bare_key"] = None
+            self.repairs.add("bare_key")
         else:
             raise self._unexpected(pos, "a key")
         pos = self.gap(pos)
         if colon := _COLON.match(text, pos):
             if colon[0] != ":":
-                self.repairs["missing_colon" if colon[0][0] == "=" else "punctuation"] = None
+                self.repairs.add("missing_colon" if colon[0][0] == "=" else "punctuation")
             return key, self.gap(colon.end())
         if "inner_quotes" in self.repairs or not _VALUE_WITHOUT_COLON.match(text, pos):
             raise self._unexpected(pos, "a colon")
-        self.repairs["missing_colon"] = None
+        self.repairs.add("missing_colon")
         return key, pos
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from ..results.repairs import Repairs
 from ..syntax.families import FAMILIES
 from ..text.patterns import lazy
 from ..text.quotes import quote_end
@@ -53,7 +54,7 @@ def read_string(
     inside: str,
     ends: Callable[[int], bool],
     python: bool,
-    repairs: dict[str, None],
+    repairs: Repairs,
 ) -> tuple[str, int]:
     """Read the string that opens at `pos`. `inside` is the closer of its bracket, "" for a key.
 
@@ -61,19 +62,20 @@ def read_string(
     """
     long = text.startswith(_LONG_QUOTES, pos)
     if long or text[pos] != '"':
-        repairs["quote_style"] = None
+        repairs.add("quote_style")
         python = python or text[pos] in "'\""
     if not long:
         end = _closing_quote(text, pos, inside, ends, repairs)
         body = text[pos + 1 : end]
         if not inside and "\\_" in body and "\\\\" not in body:  # Markdown's escape, in a key
-            body, repairs["bad_escape"] = body.replace("\\_", "_"), None
+            body = body.replace("\\_", "_")
+            repairs.add("bad_escape")
         return unescape(body, python, repairs), end + 1
     quote = next(quote for quote in _LONG_QUOTES if text.startswith(quote, pos))
     start = pos + len(quote)
     end = text.find(quote, start) if quote in RAW_QUOTES else quote_end(text, pos, len(text)) - 3
     if end < 0 and quote in RAW_QUOTES and (last := _LAST_BRACE.search(text, start)):
-        repairs["slipped_tag"] = None  # the call closed, so only the quote is missing
+        repairs.add("slipped_tag")  # the call closed, so only the quote is missing
         return text[start : last.start()], last.start()
     if end < 0:
         raise JSONError("truncated", "the text ends inside a string", len(text))
@@ -82,7 +84,7 @@ def read_string(
 
 
 def _closing_quote(
-    text: str, pos: int, inside: str, ends: Callable[[int], bool], repairs: dict[str, None]
+    text: str, pos: int, inside: str, ends: Callable[[int], bool], repairs: Repairs
 ) -> int:
     """A quote closes the string if the grammar can go on after it. Other quotes come in pairs."""
     paired = False
@@ -96,7 +98,7 @@ def _closing_quote(
         if first and (curly := _curly_end(text, pos, start, repairs)):
             return curly
         first = False
-        repairs["inner_quotes"] = None
+        repairs.add("inner_quotes")
         before, after = text[start - 1], text[end : end + 1]
         if found[0] in "'’" and before.isalpha() and (after.isalpha() or not paired):
             continue  # an apostrophe
@@ -110,10 +112,10 @@ def _closing_quote(
     raise JSONError("truncated", "the text ends inside a string", len(text))
 
 
-def _curly_end(text: str, pos: int, limit: int, repairs: dict[str, None]) -> int:
+def _curly_end(text: str, pos: int, limit: int, repairs: Repairs) -> int:
     """Where a lone ” stands in for the straight quote that should close the string, or 0."""
     found = _CURLY_END.search(text, pos + 1, limit + 1) if text[pos] == '"' else None
     if not found or text.find("“", pos, found.start()) >= 0:
         return 0
-    repairs["curly_closer"] = None
+    repairs.add("curly_closer")
     return found.start()

@@ -4,12 +4,12 @@ import re
 
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import Mark
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..syntax.dialects import NO_INPUT, NO_INPUT_AFTER_NAME
 from ..text.patterns import lazy, line_end
 from .action_line import LINE_REACH, ActionLine, next_label
 from .calls import Bracket, close_list, read_bracket, read_calls
-from .candidates import Candidate, Repairs, passed
+from .candidates import Candidate, passed
 
 CALL_HEAD = lazy(
     r"""(?P<list>\[\s*|)[`*]{0,3}(?P<name>[^\s:：(（\[【{"`*][^\n:：;(（\[【{"`*]{0,80})"""
@@ -37,10 +37,10 @@ def name_and_bracket(line: ActionLine) -> Candidate | None:
         return _before_input_label(line, head, bracket, following)
     if end < line.end and _MORE_VALUES.match(text, end) and not (head["list"] or mark.tentative):
         if square or (name[-1] == " " and line.is_listed(name)):
-            return line.with_rest(name, opener, {})
+            return line.with_rest(name, opener, Repairs())
     if not square and _comments_on_name(line, name, opener - (name[-1] == " "), end):
         return None
-    doubts = _as_label(line, name, end) if mark.tentative else {}
+    doubts = _as_label(line, name, end) if mark.tentative else Repairs()
     if doubts is None:
         return passed(mark.end)
     candidate = read_calls(source, mark, head, bracket)
@@ -58,7 +58,7 @@ def _before_input_label(
     inside, spaced = text[head.end() : end - 1], name[-1] == " "
     if spaced and text[end - 1] in ")）":
         name = text[head.start("name") : end]
-    repairs: Repairs = {}
+    repairs = Repairs()
     given = line.given(name, label, label.end, repairs)
     if inside and name == head["name"]:
         if not spaced and given[0].lower() in (*NO_INPUT, "", "{}", '""'):
@@ -66,7 +66,7 @@ def _before_input_label(
             candidate.end = max(candidate.end, given[2])
             return candidate
         if not all(word in given[0] for word in _WORDS_OF.findall(inside[:200])):
-            repairs["dropped_remark"] = None
+            repairs.add("dropped_remark")
     return line.call(name, label, given, repairs)
 
 
@@ -94,7 +94,11 @@ def _as_label(line: ActionLine, name: str, end: int) -> Repairs | None:
         return None
     meaning, closer = source.grammar.names[name], text[end - 1]
     if meaning.listed or (not mark.label.colon and closer == "]"):
-        return {}
+        return Repairs()
     if " " in name or closer not in "])":
         return None
-    return {"loose_label": None} if (closer == ")" and not meaning.finish) or mark.inline else {}
+    return (
+        Repairs.of("loose_label")
+        if (closer == ")" and not meaning.finish) or mark.inline
+        else Repairs()
+    )

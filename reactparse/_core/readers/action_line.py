@@ -2,13 +2,13 @@
 
 from ..lexer.cursor import counts_in_a_line
 from ..lexer.marks import INPUT_TEXT, Mark
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..syntax.dialects import NO_INPUT, PAUSE, VERB_AFTER_NAME
 from ..text.patterns import lazy, line_end, skip_space_back
 from ..text.quotes import open_quote
 from .answers import without_closing_bold
 from .calls import read_bracket
-from .candidates import Candidate, Repairs, Written, passed
+from .candidates import Candidate, Written, passed
 from .inputs import Given, read_input
 from .source import Source
 from .values import answer_in_json, text_input
@@ -104,7 +104,7 @@ class ActionLine:
             if opener is self.mark:
                 end, closed = self._end_at_pause(call, repairs) or (end, closed)
             if raw and not closed and self._may_be_cut(name, raw):
-                repairs["loose_end"] = None
+                repairs.add("loose_end")
             if raw[-1:] == ")":
                 self._unwrap_call(call, repairs)
         if opener.label and opener.label.emphasis and opener is not self.mark:
@@ -120,10 +120,10 @@ class ActionLine:
             return None  # a heredoc or a string hides it
         if not pause:
             if (below := raw[len(before) :].strip()).isalpha() and below.isupper():
-                repairs["loose_end"] = None
+                repairs.add("loose_end")
             return None
         if pause[0][0] == " " or pause.end() < len(raw):
-            repairs["loose_end"] = None
+            repairs.add("loose_end")
         end -= len(raw) - len(before)
         call.raw, call.span = before, (call.span[0], end)
         return end, True
@@ -148,7 +148,8 @@ class ActionLine:
         if arguments and end == len(call.raw):
             call.raw, call.arguments = call.raw[head.end() : -1].strip(), arguments
             call.in_code = True
-            repairs.update(found, unwrapped=None)
+            repairs.update(found)
+            repairs.add("unwrapped")
 
     def _drop_bold(self, call: Written, label: Mark, repairs: Repairs) -> None:
         spelling = self.source.text[label.start : label.end]

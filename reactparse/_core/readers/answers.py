@@ -3,12 +3,12 @@
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import ANSWER_TEXT, Mark, label_mark
 from ..lexer.tokens import token_after
-from ..results.repairs import GUESSES, Refusal
+from ..results.repairs import GUESSES, Refusal, Repairs
 from ..syntax.steps import STEP_ENDS
 from ..text.fences import LEAD_IN
 from ..text.patterns import LOOK_BACK, lazy, skip_space
 from .bare import read_unlabelled
-from .candidates import IMPLICIT, QUOTED, Candidate, Repairs, Written
+from .candidates import IMPLICIT, QUOTED, Candidate, Written
 from .grammar import Grammar
 from .source import Source
 
@@ -37,7 +37,7 @@ def _labelled_answer(source: Source, mark: Mark) -> Candidate | None:
             start = label_mark(text, again, start, False).end
     if label.everyday and (step := _step_at(source, mark)):
         return step
-    repairs: Repairs = {}
+    repairs = Repairs()
     end, following = source.payload(mark, mark.context, start, True, repairs)
     answer = without_closing_bold(text[mark.start : mark.end], text[start:end].strip())
     if not answer and (mark.tentative or (following and following.role == "final")):
@@ -45,21 +45,23 @@ def _labelled_answer(source: Source, mark: Mark) -> Candidate | None:
     if following and following.role == "input":  # its action's label is in the answer
         if again and again.role == "action":
             raise Refusal("malformed")
-        repairs["dropped_call"] = None
+        repairs.add("dropped_call")
     if mark.inline and label.lower and not starts_sentence(text, mark.start):
-        repairs["loose_label"] = None
+        repairs.add("loose_label")
     if "\nfinal_answer(" in answer:
-        repairs["loose_end"] = None  # the answer is given once more, in code
+        repairs.add("loose_end")  # the answer is given once more, in code
     closed = following is not None
     if following and following.label and _may_go_on(source, answer, end, following):
-        repairs["loose_end"], closed = None, False
+        repairs.add("loose_end")
+        closed = False
     elif following and following.role == "action":  # the answer may be the last line of a plan
         written = _NAME_ON_LINE.match(text, following.end)
         name = source.grammar.names[written[1]]  # type: ignore[index]
         if not (name.nothing or name.finish):
-            repairs["dropped_call"], closed = None, written.end() < len(text)  # type: ignore[union-attr]
+            repairs.add("dropped_call")
+            closed = written.end() < len(text)  # type: ignore[union-attr]
     if inner := step_in(answer, source.grammar):
-        repairs["step_in_answer"] = None
+        repairs.add("step_in_answer")
     return Candidate("lines", inner or answer, end, closed, repairs)
 
 
@@ -98,7 +100,7 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
     """A model's answer channel may hold a ReAct step, and `<answer>` a call of any kind."""
     text, token = source.text, mark.token
     assert token
-    repairs: Repairs = {}
+    repairs = Repairs()
     start = skip_space(text, mark.end)
     if "final_answer" not in token.text:  # that says what it holds
         label = source.grammar.vocabulary.label_at(text, start)
@@ -107,18 +109,18 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
         if step := _step_at(source, mark):
             if not token.special or _ACTION_KEY.search(text, start, step.end):
                 return step
-            repairs["loose_label"] = None
+            repairs.add("loose_label")
     end, following = source.payload(mark, mark.context, mark.end, True, repairs)
     answer, rank = text[mark.end : end], IMPLICIT
     if following and following.token and following.token.text in token.closers:
         end = following.end
     elif following and following.label:
-        repairs["loose_end"] = None
+        repairs.add("loose_end")
     if mark.inline and not token.special and _WORDS_FOLLOW.match(text, mark.end):
         return None  # "… in <answer> tags"
     if not answer.strip():
         if token.special or mark.inline:
-            return Candidate("none", [], end, True, {})
+            return Candidate("none", [], end, True, Repairs())
         rank = QUOTED
     candidate = Candidate("tags", answer, end, following is not None, repairs)
     candidate.rank = rank

@@ -6,11 +6,11 @@ from ..json.reader import Places
 from ..json.strings import JSONError
 from ..lexer.marks import JSON_START, NAME, OPEN_TEXT, Mark
 from ..lexer.tokens import token_after
-from ..results.repairs import LimitReached, Refusal
+from ..results.repairs import LimitReached, Refusal, Repairs
 from ..text.fences import opens_block
 from ..text.patterns import lazy, line_before, skip_space
 from .calls import Bracket, close_list, read_bracket, read_calls, read_printed
-from .candidates import Candidate, Repairs, Written, passed
+from .candidates import Candidate, Written, passed
 from .inputs import read_input
 from .source import Source
 from .steps import read_json_step
@@ -88,7 +88,7 @@ def _bare_calls(
     if fenced and bracket[1] is None and head[0].endswith("("):  # in code, that is an expression
         raise Refusal("malformed", "expression", near=candidate.written[0].raw)
     if not known:
-        candidate.repairs["unlabelled_call"] = None
+        candidate.repairs.add("unlabelled_call")
     return candidate
 
 
@@ -118,7 +118,7 @@ def _looks_like_a_call(bracket: Bracket, in_list: bool) -> bool:
 
 def _name_above(source: Source, mark: Mark, head: re.Match[str]) -> Candidate | None:
     text, name, pos = source.text, head[1], head.end()
-    repairs: Repairs = {}
+    repairs = Repairs()
     if not head[2]:
         if not _is_listed(source, name):
             return None

@@ -1,12 +1,11 @@
 """A fenced block as a payload."""
 
 from ..lexer.marks import Context, Mark
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..syntax.steps import DOCUMENT_FENCES, SHELL
 from ..text.fences import Fence, fence_closers, fenced_body
 from ..text.heredocs import past_heredocs
 from ..text.patterns import lazy, skip_space_back
-from .candidates import Repairs
 from .source import Source
 
 _LEADS_ON = lazy(r"(?m)(?:^#{1,6} .*|[:：])\Z")
@@ -27,23 +26,24 @@ def read_block(
     if not closer:
         if not ends_in_fence:
             raise Refusal("truncated")
-        repairs["inner_fence"] = None  # an inner block was left open, or the reply was cut off
+        repairs.add("inner_fence")  # an inner block was left open, or the reply was cut off
         return fenced_body(text, fence, Fence(text, last - len(fence.run))), last, False
     heredoc_is_open = "inner_fence" in repairs
     if closer.end < last:
-        stop, _ = source.payload(opener, context, closer.end, False, {})
+        stop, _ = source.payload(opener, context, closer.end, False, Repairs())
         for later, regular in fence_closers(text, fence, stop):
             if regular and later.start > closer.start:
-                closer, repairs["inner_fence"] = later, None
+                closer = later
+                repairs.add("inner_fence")
     body, closed = fenced_body(text, fence, closer), not heredoc_is_open
     if fence.info in DOCUMENT_FENCES:
         closed = closer.end < len(text)  # else the fence could be an inner opener, cut short
         if not closed and _LEADS_ON.search(body[-200:]):
-            repairs["inner_fence"] = None
+            repairs.add("inner_fence")
         elif closer.end < last and ends_in_fence and not context.fence:
-            repairs["inner_fence"] = None
+            repairs.add("inner_fence")
     if f":\n{fence.run}\n" in body:
-        repairs["inner_fence"] = None
+        repairs.add("inner_fence")
     return body, closer.start + len(closer.run), closed
 
 
@@ -51,13 +51,13 @@ def first_closer(source: Source, fence: Fence, repairs: Repairs) -> Fence | None
     """The first closer that no heredoc hides."""
     text, pos = source.text, fence.end
     if fence.has_doubtful_word(text):
-        repairs["fence_word"] = None
+        repairs.add("fence_word")
     closer = _next_closer(source, fence, 0)
     while closer and (fence.info or "sh") in SHELL.split():
         pos = past_heredocs(text, pos, closer.start)
         if pos < 0:
             source.spend(len(text) - closer.start)
-            repairs["inner_fence"] = None
+            repairs.add("inner_fence")
         if pos <= 0:
             break
         closer = _next_closer(source, fence, pos)

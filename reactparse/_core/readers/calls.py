@@ -4,12 +4,12 @@ import re
 
 from ..json.strings import JSONError
 from ..lexer.marks import ANSWER_TEXT, NAME, Mark
-from ..results.repairs import LimitReached, Refusal
+from ..results.repairs import LimitReached, Refusal, Repairs
 from ..syntax.dialects import NO_INPUT
 from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space_back
 from ..text.quotes import quote_end
 from .blocks import read_block
-from .candidates import Candidate, Literals, Repairs, Written
+from .candidates import Candidate, Literals, Written
 from .source import Source
 
 _NEXT_CALL = lazy(
@@ -57,7 +57,7 @@ def read_bracket(source: Source, pos: int) -> Bracket:
         else:
             source.spend(end - pos)
             return end, arguments, reader.repairs
-    return _count_brackets(source, pos), None, {}
+    return _count_brackets(source, pos), None, Repairs()
 
 
 def _count_brackets(source: Source, start: int) -> int:
@@ -99,7 +99,7 @@ def read_calls(source: Source, mark: Mark, head: re.Match[str], bracket: Bracket
     """calls = call (separator call)*, where `head` holds the first name and opens `bracket`."""
     text = source.text
     calls: list[Written] = []
-    repairs: Repairs = {}
+    repairs = Repairs()
     while True:
         end, arguments, found = bracket
         repairs.update(found)
@@ -113,7 +113,7 @@ def read_calls(source: Source, mark: Mark, head: re.Match[str], bracket: Bracket
         if head["below"] and _MORE_WORDS.match(text, bracket[0]):
             break  # a sentence that starts like a call
         if head["then"]:  # this call may need the result of the last
-            repairs["joined_calls"] = None
+            repairs.add("joined_calls")
     candidate = Candidate("bracket", calls, end, True, repairs)
     if not following and end < len(text):
         if _OPERATOR.match(text, end):
@@ -150,7 +150,7 @@ def _written(
     if not written.in_code:
         written.value = raw if len(raw) < 5 and raw.lower() in NO_INPUT else None
     elif arguments is None and _VARIABLE.fullmatch(raw[:LOOK_BACK]):
-        repairs["bare_value"] = None
+        repairs.add("bare_value")
     return written
 
 
@@ -178,6 +178,6 @@ def _stray_closer(source: Source, mark: Mark, opener: int, end: int, repairs: Re
     for last in (line, stop) if left in "[【" else (line,):
         rest = text[end:last]
         if rest.endswith(right) and rest.count(right) > rest.count(left) and rest.strip(right):
-            repairs["stray_bracket"] = None
+            repairs.add("stray_bracket")
             return last
     return end

@@ -3,10 +3,9 @@
 from typing import Any
 
 from ..lexer.marks import Mark
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..results.steps import Call, Input
 
-Repairs = dict[str, None]  # an ordered set of codes
 Literals = dict[str | int, tuple[Any, str]]  # each argument's value and text, by name or position
 
 # A decision gives way to a later one of a better rank, until an observation follows it.
@@ -79,7 +78,7 @@ class Candidate:
 
 def passed(end: int) -> Candidate:
     """No decision, and no mark before `end` counts."""
-    return Candidate("none", [], end, True, {})
+    return Candidate("none", [], end, True, Repairs())
 
 
 def failed(refusal: Refusal, end: int, rank: int = -1) -> Candidate:

@@ -1,7 +1,7 @@
 """Actions that name no tool: a block of code, or a command after a label. They need a default."""
 
 from ..lexer.marks import JSON_START, Mark
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..syntax.dialects import SHOWS_OUTPUT
 from ..syntax.steps import DOCUMENT_FENCES, FENCE_LANGUAGES, fence_words
 from ..text.fences import Fence, fenced_body
@@ -9,7 +9,7 @@ from ..text.heredocs import past_heredocs
 from ..text.patterns import lazy, line_before, skip_space, skip_space_back
 from .blocks import first_closer, read_block
 from .calls import read_bracket
-from .candidates import ASIDE, EXPLICIT, IMPLICIT, QUOTED, Candidate, Repairs, Written, failed
+from .candidates import ASIDE, EXPLICIT, IMPLICIT, QUOTED, Candidate, Written, failed
 from .prose import Body
 from .source import Source
 from .steps import read_json_step
@@ -36,7 +36,7 @@ def read_inline_code(source: Source, body: Body) -> Candidate | None:
     if not found:
         return None
     span = stop - len(found[0]), stop
-    repairs: Repairs = {"unlabelled_call": None}
+    repairs = Repairs.of("unlabelled_call")
     candidate = for_default_tool(source, "code", found[1].strip(), span, True, repairs)
     candidate.start = span[0]
     return candidate
@@ -44,7 +44,7 @@ def read_inline_code(source: Source, body: Body) -> Candidate | None:
 
 def read_command(source: Source, label: Mark) -> Candidate:
     """What follows an action label: a block, or a line."""
-    text, repairs = source.text, dict[str, None]()
+    text, repairs = source.text, Repairs()
     start = skip_space(text, label.end)
     if text.startswith(("```", "~~~"), start):
         code, end, closed = read_block(source, label, label.context, start, repairs)
@@ -54,7 +54,7 @@ def read_command(source: Source, label: Mark) -> Candidate:
     if line > 0 and not _goes_on(text, start, line):
         end, following = skip_space_back(text, line), label
     if _SENTENCE_FOR_COMMAND.match(text, start, end):
-        repairs["prose"] = None
+        repairs.add("prose")
     span = label.start, end
     return for_default_tool(source, "lines", text[start:end], span, bool(following), repairs)
 
@@ -74,7 +74,7 @@ def for_default_tool(
     if not code.strip():
         return failed(Refusal("malformed", "no_code"), span[1])
     if not _NO_COMMENT.search(code):
-        repairs["only_comments"] = None
+        repairs.add("only_comments")
     call = Written(str(source.grammar.default_tool), code, span, code, {0: (code, code)})
     if (head := _FINAL_ANSWER.match(code)) and source.grammar.names["final_answer"].finish:
         try:
@@ -101,7 +101,7 @@ def _fenced_code(source: Source, mark: Mark, fence: Fence) -> Candidate | None:
         step = read_json_step(source, start, promised=False)
         if step and step.decides:
             return None
-    repairs: Repairs = {}
+    repairs = Repairs()
     closer = first_closer(source, fence, repairs)
     if not closer:
         is_doubled = text.endswith(fence.run, 0, skip_space_back(text, mark.start))
@@ -111,11 +111,11 @@ def _fenced_code(source: Source, mark: Mark, fence: Fence) -> Candidate | None:
     language, own = (fence.info or "").lower(), fence_words(str(source.grammar.default_tool))
     if language and language not in own:
         if own[0] in FENCE_LANGUAGES or language in DOCUMENT_FENCES:
-            repairs["fence_word"] = None
+            repairs.add("fence_word")
     elif language:
         repairs.pop("fence_word", None)
     elif _SHOWS_OUTPUT.search(line_before(text, skip_space_back(text, mark.start))):
-        repairs["example"] = None
+        repairs.add("example")
     code, span = fenced_body(text, fence, closer), (mark.start, closer.start + len(closer.run))
     candidate = for_default_tool(source, "code", code, span, "inner_fence" not in repairs, repairs)
     labelled = _CODE_LABEL.search(text[max(0, mark.start - 30) : mark.start])
@@ -138,7 +138,7 @@ def _tagged_code(source: Source, mark: Mark) -> Candidate | None:
         code = head
     first, _, rest = code.partition("\n")
     code = rest.rstrip().lstrip("\n") if rest and not first.strip() else code.strip()
-    repairs: Repairs = {} if closer else {"unclosed_tag": None}  # it is often the stop word
+    repairs = Repairs() if closer else Repairs.of("unclosed_tag")  # it is often the stop word
     span = mark.start, closer.end() if closer else stop
     candidate = for_default_tool(source, "code", code, span, bool(closer), repairs)
     candidate.rank = ASIDE

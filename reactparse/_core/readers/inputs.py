@@ -3,7 +3,7 @@
 from ..json.strings import JSONError
 from ..lexer.labels import Vocabulary, fold_label
 from ..lexer.marks import NAME, Context, Mark
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..results.steps import Input
 from ..syntax.dialects import NO_INPUT, NO_INPUT_IN_WORDS, PAUSE
 from ..text.fences import LEAD_IN, Fence
@@ -17,7 +17,6 @@ from ..text.quotes import (
     unquote,
 )
 from .blocks import read_block
-from .candidates import Repairs
 from .source import Source, json_refusal
 from .values import JSON_OPENERS, json_or_text, meant_as_json
 
@@ -66,7 +65,7 @@ def read_input(source: Source, opener: Mark, context: Context, pos: int, repairs
             return text[start:end], None, end, True  # labels inside the string are text
     end, mark = source.payload(opener, context, pos, False, repairs)
     if mark and mark.tentative and mark.role != "action":
-        repairs["loose_label"] = None
+        repairs.add("loose_label")
     if end <= start:
         return "", None, pos, mark is not None
     return _text_input(source, opener, context, (pos, start, end), mark is not None, repairs)
@@ -93,20 +92,21 @@ def _text_input(
     text, (pos, start, end) = source.text, span
     raw = text[start:end]
     if says_no_input(raw):
-        repairs["dropped_remark"] = None
+        repairs.add("dropped_remark")
         return raw, "", end, closed
     if quoted := raw[0] in '"`' and _REMARK_AFTER_QUOTE.match(raw):
-        repairs["dropped_remark"] = None
+        repairs.add("dropped_remark")
         return quoted[0], None, start + quoted.end(), True
     if raw.endswith("```") and raw.count("```") == 2 and (lead := _LINE_THEN_FENCE.match(raw)):
-        repairs["dropped_remark"] = None
+        repairs.add("dropped_remark")
         return _fenced_input(source, opener, context, start + lead.end(), repairs)
     if raw.strip("`") and unquote(raw) is not None:
         return raw, None, end, True
     if is_left_open(raw) or (closed and ends_in_block_quote(raw)):
-        repairs["open_quote"], closed = None, False
+        repairs.add("open_quote")
+        closed = False
     if "\n" in raw and opener.role == "input" and may_have_ended(raw, source.grammar.vocabulary):
-        repairs["loose_end"] = None
+        repairs.add("loose_end")
     line = text.rfind("\n", pos, start) + 1
     if line and "\n" in raw:  # several lines that start on their own keep their indentation
         raw = text[line:end]
@@ -149,9 +149,9 @@ def _fenced_input(
     source: Source, opener: Mark, context: Context, start: int, repairs: Repairs
 ) -> Given:
     body, end, closed = read_block(source, opener, context, start, repairs)
-    repairs["unwrapped"] = None
+    repairs.add("unwrapped")
     if not source.ends(end):
-        repairs["dropped_remark"] = None  # the input may be a text that only starts with a block
+        repairs.add("dropped_remark")  # the input may be a text that only starts with a block
     value = json_or_text(body, source.grammar.max_depth, repairs)
     return source.text[start:end], value, end, closed
 
@@ -180,7 +180,7 @@ def _json_input(source: Source, start: int, repairs: Repairs) -> Given | None:
             return None  # code that only starts with a bracket
     repairs.update(found)
     if lead or stray:
-        repairs["unwrapped"] = None
+        repairs.add("unwrapped")
     return raw, value, end, "unclosed_braces" not in found or _is_marked(source, after)
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import JSON_START, Mark
-from ..results.repairs import GUESSES, LimitReached, Refusal
+from ..results.repairs import GUESSES, LimitReached, Refusal, Repairs
 from ..syntax.dialects import LINKING_WORD, PAUSE, TOOL_DESCRIPTION
 from ..text.fences import LEAD_IN
 from ..text.patterns import lazy, skip_space
 from ..tools.names import is_sentence
 from .action_brackets import CALL_HEAD, INPUT_BELOW, NO_INPUT_NEEDED, name_and_bracket
 from .action_line import LINE_REACH, ActionLine, next_label
-from .candidates import ASIDE, EXPLICIT, Candidate, Repairs, Written, failed, passed, rank_of
+from .candidates import ASIDE, EXPLICIT, Candidate, Written, failed, passed, rank_of
 from .code import read_command
 from .source import Source
 from .steps import read_json_step
@@ -145,7 +145,7 @@ def _input_on_the_line(line: ActionLine) -> Candidate | None:
         return None
     if following and following.label and "{" not in written and _is_on_line(line, following):
         return None
-    return line.with_input(name, line.mark, line.start + split.end(), {})
+    return line.with_input(name, line.mark, line.start + split.end(), Repairs())
 
 
 def _is_on_line(line: ActionLine, mark: Mark) -> bool:
@@ -161,7 +161,7 @@ def _input_below(line: ActionLine) -> Candidate | None:
         return None
     if _restates_call(line, below.end()):
         return passed(line.mark.end)
-    return line.with_input(line.written, line.mark, below.end(), {})
+    return line.with_input(line.written, line.mark, below.end(), Repairs())
 
 
 def _restates_call(line: ActionLine, pos: int) -> bool:
@@ -183,11 +183,12 @@ def _input_label(line: ActionLine) -> Candidate | None:
         return None
     if mark.inline and label.inline and not starts_sentence(text, mark.start):
         return passed(mark.end)
-    repairs: Repairs = {}
+    repairs = Repairs()
     if between and not _FILLER_LINE.fullmatch(between):
-        repairs["dropped_remark"] = None
+        repairs.add("dropped_remark")
     if tool := line.leading_tool(name):
-        name, repairs["dropped_remark"] = tool, None
+        name = tool
+        repairs.add("dropped_remark")
     candidate = line.with_input(name, label, label.end, repairs)
     if mark.tentative and _DESCRIPTION.search(text, line.start, candidate.end + 40):
         return passed(mark.end)  # a tool's definition, copied from the prompt
@@ -202,7 +203,7 @@ def _input_after_a_space(line: ActionLine) -> Candidate | None:
     rest = line.written[len(tool) :].strip()
     like_a_sentence = _LINKING_WORD.match(rest) or rest.endswith((".", "。"))
     return line.with_rest(
-        tool, line.start + len(tool), {"dropped_remark": None} if like_a_sentence else {}
+        tool, line.start + len(tool), Repairs.of("dropped_remark") if like_a_sentence else Repairs()
     )
 
 
@@ -221,7 +222,7 @@ def _name_alone(line: ActionLine) -> Candidate | None:
     if "," in written and line.is_listed(written.partition(",")[0]):
         raise Refusal("malformed", "no_input_label", name=written.partition(",")[0])
     name.check()
-    repairs: Repairs = {}
+    repairs = Repairs()
     if below or written != name.tool or " " in written:
         repairs = _doubts_about_name(line, below[:LINE_REACH].partition("\n")[0].rstrip())
     call = Written(name.tool if "tool_name" in repairs else written, "", (mark.start, line.end), "")
@@ -229,7 +230,7 @@ def _name_alone(line: ActionLine) -> Candidate | None:
 
 
 def _answer_below(line: ActionLine) -> Candidate:
-    repairs: Repairs = {}
+    repairs = Repairs()
     end, following = line.source.payload(line.mark, line.mark.context, line.end, True, repairs)
     return Candidate("lines", line.source.text[line.end : end], end, following is not None, repairs)
 
@@ -241,15 +242,15 @@ def _doubts_about_name(line: ActionLine, below: str) -> Repairs:
     if not _FILLER_LINE.fullmatch(below):
         if not _TALK.fullmatch(below):
             raise Refusal("malformed", "no_input_label", name=name.tool)
-        repairs["dropped_remark"] = None
+        repairs.add("dropped_remark")
     elif NO_INPUT_NEEDED.search(written):
-        repairs["tool_name"] = None
+        repairs.add("tool_name")
     elif written.count(" ") > name.tool.count(" ") and not line.is_tool(written):
-        repairs["dropped_remark"] = None  # "search - Paris weather"
+        repairs.add("dropped_remark")  # "search - Paris weather"
     if " " in name.tool and not name.listed:  # "search Paris", "look around", "Get Time"
         if not all(word[0].isupper() for word in name.tool.split()):
             raise Refusal("malformed", "bad_name", name=name.tool)
-        repairs["spaced_name"] = None
+        repairs.add("spaced_name")
     return repairs
 
 

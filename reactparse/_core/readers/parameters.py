@@ -6,10 +6,10 @@ from typing import Any
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
 from ..lexer.tokens import Found, Token, all_tokens, argument_closer, may_become_token, token_after
-from ..results.repairs import LimitReached, Refusal
+from ..results.repairs import LimitReached, Refusal, Repairs
 from ..syntax.steps import TEXT_KEYS
 from ..text.patterns import lazy, skip_space
-from .candidates import Literals, Repairs
+from .candidates import Literals
 from .source import Source
 
 _TYPE_ATTRIBUTE = lazy(r'(string="true"|type="string")|string="false"|type="')
@@ -42,14 +42,14 @@ def read_parameters(source: Source, ahead: Found, repairs: Repairs) -> tuple[Lit
             head, closer, rest = written.rpartition(f"</{key}>")
             written = head if closer and not rest.strip() else written
         if "<" in written and _holds_half_an_opener(written, token):
-            repairs["slipped_tag"] = None
+            repairs.add("slipped_tag")
         if token.row.cdata and written.startswith("<![CDATA[") and written.endswith("]]>"):
             parameters[key] = written[9:-3], written[9:-3]
         else:
             written = unframed(written) if token.row.framed else written
             parameters[key] = _typed(source, key, written, text[start:pos], repairs)
     if not (token and token.closes_call):
-        repairs["unclosed_tag"] = None
+        repairs.add("unclosed_tag")
     return parameters, ahead[0] if token else end, token is not None
 
 
@@ -76,7 +76,7 @@ def _after_slip(text: str, partial: Token, pos: int, repairs: Repairs) -> tuple[
     found = _KEY_AFTER_SLIP.match(text, pos)
     if not found:
         raise Refusal("malformed" if ">" in text[pos : pos + 200] else "truncated")
-    repairs["slipped_tag"] = None
+    repairs.add("slipped_tag")
     whole = all_tokens()[partial.row.argument[0]]
     last_tag = "<" + whole.text.rpartition("<")[2]
     return whole, found[1], found.end() + len(last_tag) * text.startswith(last_tag, found.end())
@@ -105,14 +105,14 @@ def value_end(
                 return stop, pos, ahead
             unpaired = unpaired or (stop, pos, ahead)
         elif not depth and _SLIPPED_OPENER.match(text, pos):
-            repairs["slipped_tag"] = None
+            repairs.add("slipped_tag")
         depth = max(depth - 1, 0)
     source.spend(len(text) - start)
     lost = _lost_closer(source, opener, start, unpaired[0] if unpaired else len(text))
     found = (lost[0], lost[0], lost) if lost else unpaired
     if not found:
         raise Refusal("truncated")
-    repairs["slipped_tag"] = None
+    repairs.add("slipped_tag")
     return found
 
 
@@ -135,7 +135,7 @@ def _lost_closer(source: Source, opener: Token, pos: int, stop: int) -> Found | 
 def weigh_entities(written: str, repairs: Repairs) -> None:
     """Entities stay as written. In a value with no markup, they may be the model's escapes."""
     if "&" in written and "<" not in written and _ENTITY.search(written):
-        repairs["xml_entity"] = None
+        repairs.add("xml_entity")
 
 
 def _typed(source: Source, key: str, written: str, tag: str, repairs: Repairs) -> tuple[Any, str]:
@@ -212,7 +212,8 @@ def _element(
         other = argument_closer().search(text, start)
         if prefix or not other or not text.startswith("<", skip_space(text, other.end())):
             raise Refusal("truncated")
-        (stop, end), repairs["slipped_tag"] = other.span(), None
+        (stop, end) = other.span()
+        repairs.add("slipped_tag")
     written = text[start:stop] if prefix else unframed(text[start:stop])
     return *_typed(source, opener[1], written, "", repairs), end
 

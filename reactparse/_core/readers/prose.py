@@ -7,7 +7,7 @@ from ..json.strings import JSONError
 from ..lexer.marks import Mark
 from ..lexer.payloads import is_in_a_sentence
 from ..lexer.tokens import may_become_token, token_after
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..text.patterns import lazy, line_end, skip_space, skip_space_back
 from ..text.quotes import is_quoted
 from .candidates import Candidate, Written
@@ -69,7 +69,7 @@ def read_prose(source: Source, body: Body) -> Candidate | None:
         for phrase in dialect.phrases:
             if found := re.fullmatch(phrase, line):
                 candidate = read_groups(source, "prose", found.groupdict(), (start, stop))
-                candidate.repairs["prose"] = None
+                candidate.repairs.add("prose")
                 return candidate
     return None
 
@@ -85,7 +85,7 @@ def read_groups(
     elif raw is not None and source.grammar.default_tool:
         found = [Written(source.grammar.default_tool, raw, span, raw, {0: (raw, raw)})]
     closed = span[1] < skip_space_back(source.text, len(source.text))
-    candidate = Candidate(format, found, span[1], closed, {})
+    candidate = Candidate(format, found, span[1], closed, Repairs())
     candidate.start = span[0]
     return candidate
 
@@ -103,11 +103,14 @@ def read_stripped(source: Source, body: Body) -> Candidate | None:
         call = Written(head[1], text[head.end() : end], (head.start(), end), value)
         candidate = Candidate("tags", [call], end, True, repairs)
     elif head := _STRIPPED_ANSWER.match(text, body.start, stop):
-        candidate = Candidate("tags", text[head.end() : stop], stop, body.end < len(text), {})
+        candidate = Candidate(
+            "tags", text[head.end() : stop], stop, body.end < len(text), Repairs()
+        )
         candidate.thought = head[1]
     else:
         return None
-    candidate.start, candidate.repairs["slipped_tag"] = head.start(), None
+    candidate.start = head.start()
+    candidate.repairs.add("slipped_tag")
     return candidate
 
 
@@ -145,11 +148,11 @@ def read_plain_text(source: Source, body: Body) -> Candidate | None:
     end = body.start + len(answer)
     if _ends_in_a_token(text, body.start, end) or _is_cut_json(source, body):
         raise Refusal("truncated")
-    candidate = Candidate("plain", answer, end, body.end < len(text), {"plain_text": None})
+    candidate = Candidate("plain", answer, end, body.end < len(text), Repairs.of("plain_text"))
     if body.strange or (source.grammar.tools and _ends_in_a_tools_tag(answer)):
-        candidate.repairs["strange_token"] = None
+        candidate.repairs.add("strange_token")
     if body.end < len(text) and is_in_a_sentence(text, body.end, token_after(text, body.end)[3]):
-        candidate.repairs["loose_end"] = None
+        candidate.repairs.add("loose_end")
     candidate.start = body.start
     return candidate
 

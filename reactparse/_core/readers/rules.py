@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from ..lexer.marks import ANSWER_TEXT
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..results.steps import Action, Final, Step, Unknown
 from .candidates import Candidate, Written
 from .prose import Body, read_groups
@@ -68,7 +68,7 @@ def _by_function(
         found = step.answer
     else:
         found = [Written(call.tool, call.raw, (start, end), call.input) for call in step.calls]
-    candidate = Candidate("rule", found, end, end < len(text), dict.fromkeys(step.repairs))
+    candidate = Candidate("rule", found, end, end < len(text), Repairs.of(*step.repairs))
     candidate.start, candidate.thought = start, step.thought
     return candidate
 

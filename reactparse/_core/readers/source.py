@@ -7,9 +7,8 @@ from ..json.strings import JSONError
 from ..lexer.marks import Context, Mark
 from ..lexer.payloads import Payload
 from ..lexer.tokens import token_after
-from ..results.repairs import LimitReached, Refusal
+from ..results.repairs import LimitReached, Refusal, Repairs
 from ..text.patterns import lazy, line_before, skip_space, skip_space_back
-from .candidates import Repairs
 from .grammar import Grammar
 
 _CLOSING_FENCE = lazy(r"(?:``+|~~~+)(?![^\s<])")
@@ -66,9 +65,9 @@ class Source:
         if payload.unfinished:
             raise Refusal("truncated")
         for doubt in payload.doubts:
-            repairs[doubt] = None
+            repairs.add(doubt)
         if payload.in_fence and not (mark or answer):
-            repairs["open_quote"] = None
+            repairs.add("open_quote")
         if mark or payload.in_fence:
             end = mark.start if mark else len(text)
         else:

@@ -6,10 +6,10 @@ from typing import Any
 from ..json.reader import Places
 from ..json.strings import JSONError
 from ..lexer.labels import fold_label
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..syntax.steps import ANSWER_KEYS, LIKE_A_STEP, USE_A_TOOL
 from ..text.patterns import lazy
-from .candidates import Candidate, Repairs, Written, failed, passed
+from .candidates import Candidate, Written, failed, passed
 from .inputs import check_complete, is_complete
 from .source import Source, json_refusal
 from .step_keys import NO_ROLE, ROLE_OF_KEY, USUAL_STEP, fold_key, read_usual_step
@@ -32,7 +32,9 @@ def read_json_step(
         if usual := read_usual_step(head, source.grammar):
             value, raw, end = usual
             if is_complete(text, end, siblings=True):
-                return Candidate("json", [Written(head[2], raw, (pos, end), value)], end, True, {})
+                return Candidate(
+                    "json", [Written(head[2], raw, (pos, end), value)], end, True, Repairs()
+                )
         source.spend(pos // 64)  # the standard decoder counts the lines before a fault
     places: Places = {}
     try:
@@ -255,7 +257,7 @@ class _Step:
         if tools and any(tools.has_parameter(tool, key) for key in beside):
             raise Refusal("malformed", "two_inputs")
         if beside:
-            self.repairs["dropped_keys"] = None
+            self.repairs.add("dropped_keys")
 
     def _flat_call(
         self,
@@ -273,7 +275,7 @@ class _Step:
         entry = name_key == keys.get("name")  # which may have an id and a type
         if all(entry and ROLE_OF_KEY[key][0] in _NOTES for key in value):
             return Written(name, "", span, "")
-        self.repairs["flat_arguments"] = None
+        self.repairs.add("flat_arguments")
         return Written(name, json.dumps(value, ensure_ascii=False), span, value)
 
     def _answer(self, step: dict[str, Any], places: Places, keys: dict[str, str]) -> str:

@@ -9,12 +9,12 @@ opener names the tool, the body holds its arguments; otherwise it holds the name
 from ..json.strings import JSONError
 from ..lexer.marks import ANSWER_TEXT, JSON_START, NAME, Mark
 from ..lexer.tokens import Found, Token, all_tokens, may_become_token, token_after
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..syntax.steps import INTERPRETERS
 from ..text.fences import LEAD_IN
 from ..text.patterns import lazy, skip_space
 from .calls import close_list, read_bracket, read_calls, read_printed
-from .candidates import Candidate, Literals, Repairs, Written
+from .candidates import Candidate, Literals, Written
 from .code import for_default_tool
 from .inputs import check_complete
 from .parameters import (
@@ -41,7 +41,7 @@ _TAG_END = lazy(r"\s*(/?)>")
 def read_tagged(source: Source, mark: Mark) -> Candidate | None:
     text, opener, name, pos = source.text, mark.token, mark.name, mark.end
     assert opener
-    repairs: Repairs = {}
+    repairs = Repairs()
     in_message = False
     while (token := (ahead := token_after(text, pos))[1]) and token.role == "call":
         if name and not (in_message or opener.row.body == "text"):
@@ -63,7 +63,7 @@ def read_tagged(source: Source, mark: Mark) -> Candidate | None:
         _take_closers(text, mark.start, opener, candidate)
         candidate.format = "tags"
     if opener.partial:
-        candidate.repairs["slipped_tag"] = None
+        candidate.repairs.add("slipped_tag")
     return candidate
 
 
@@ -94,7 +94,7 @@ def _take_closers(text: str, begin: int, opener: Token, candidate: Candidate) ->
             candidate.closed = True
         elif token:
             if token.role == "call" and opener.closers and pos == first:
-                candidate.repairs["unclosed_tag"] = None  # the model may have begun it again
+                candidate.repairs.add("unclosed_tag")  # the model may have begun it again
             return
         elif pos == first and (junk := _BEFORE_CLOSER.match(text, pos)):
             if "`" in junk[0] and text.find("```", begin, first) < 0:
@@ -139,7 +139,8 @@ def _named_call(
         if not (following[1] and following[1].closes_call):
             if not call.arguments or following[0] < len(text):
                 return None
-            repairs["unclosed_tag"], closed = None, False
+            repairs.add("unclosed_tag")
+            closed = False
     if call.arguments is not None:
         call.value, call.raw = None, text[pos:end].strip()
     call.span = mark.start, end
@@ -156,7 +157,8 @@ def _lost_opener(
     stop, end, _ = value_end(source, all_tokens()[opener.row.argument[0]], pos, repairs)
     if stop == end:
         return None
-    raw, repairs["slipped_tag"] = source.text[pos:stop].strip("\n"), None
+    raw = source.text[pos:stop].strip("\n")
+    repairs.add("slipped_tag")
     call.raw, call.value, call.arguments, call.span = raw, raw, {0: (raw, raw)}, (call.span[0], end)
     return Candidate("tags", [call], end, True, repairs)
 
@@ -195,7 +197,7 @@ def _text_body(
         stub = "<" in raw and may_become_token(text, text.rindex("<"))
         if not raw or stub or raw.startswith("[") or (raw[0] == '"' and raw.count('"') == 1):
             raise Refusal("truncated")
-        repairs["unclosed_tag"] = None
+        repairs.add("unclosed_tag")
     if not closer and any(tag in raw for tag in opener.row.observation[:1]):
         raise Refusal("malformed", "bad_tag", near=opener.closers[0])
     call.value, call.raw = None, raw
@@ -262,7 +264,7 @@ def read_element(source: Source, mark: Mark) -> Candidate | None:
     if not tag_end:
         return None
     start = stop = end = tag_end.end()
-    repairs: Repairs = {}
+    repairs = Repairs()
     if not tag_end[1]:
         stop = paired_closer(source, start, f"<{name}>", f"</{name}>")
         end = stop + len(f"</{name}>")
@@ -271,7 +273,7 @@ def read_element(source: Source, mark: Mark) -> Candidate | None:
                 return None
             if not _ends_at_stop_word(source, start):
                 raise Refusal("truncated")
-            stop, end, repairs = len(text), len(text), {"unclosed_tag": None}
+            stop, end, repairs = len(text), len(text), Repairs.of("unclosed_tag")
     call = Written(name, _body_text(text[start:stop]), (mark.start, end))
     candidate = Candidate("tags", [call], end, not repairs, repairs)
     if call.raw.lstrip().startswith("<"):
@@ -288,7 +290,7 @@ def read_element(source: Source, mark: Mark) -> Candidate | None:
         candidate.below = call.raw, end  # the one argument that the attributes lack
         candidate.end = start
     elif f"<{name}>" in call.raw or _ends_in_stray_closer(call.raw):
-        candidate.repairs["slipped_tag"] = None
+        candidate.repairs.add("slipped_tag")
     weigh_entities(call.raw, candidate.repairs)
     call.arguments = arguments or None
     return candidate

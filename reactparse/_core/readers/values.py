@@ -6,14 +6,13 @@ from typing import Any
 from ..json.escapes import may_be_escaped_lines
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
-from ..results.repairs import GUESSES, LimitReached, Refusal
+from ..results.repairs import GUESSES, LimitReached, Refusal, Repairs
 from ..results.steps import Input
 from ..syntax.dialects import NO_INPUT
 from ..syntax.steps import ANSWER_KEYS
 from ..text.fences import Fence, unfence
 from ..text.patterns import lazy, line_end
 from ..text.quotes import unquote
-from .candidates import Repairs
 
 JSON_OPENERS = ("{", "[", "｛", "［")
 # A failed read that starts like this was meant as JSON; `{k: v for ...}` and `[a, b]` were not.
@@ -40,10 +39,10 @@ def text_input(raw: str, max_depth: int, repairs: Repairs) -> Input:
     inner = unfence(raw) if raw.startswith(("```", "~~~")) else unquote(raw)
     if inner is None:
         return json_or_text(raw, max_depth, repairs)
-    repairs["unwrapped"] = None
+    repairs.add("unwrapped")
     if raw[0] in "`~":
         if raw.startswith(("```", "~~~")) and Fence(raw, 0).has_doubtful_word(raw):
-            repairs["fence_word"] = None
+            repairs.add("fence_word")
         return json_or_text(inner, max_depth, repairs)
     if raw[0] == '"' and inner.lstrip().startswith("{") and '\\"' in inner:
         try:
@@ -53,7 +52,7 @@ def text_input(raw: str, max_depth: int, repairs: Repairs) -> Input:
         held = held_object(decoded, max_depth, repairs) if end == len(raw) else inner
         return held if isinstance(held, dict) else inner
     if may_be_escaped_lines(inner) and not inner.lstrip().startswith("{"):
-        repairs["doubtful_escape"] = None  # it stays, but the quotes may be those of a literal
+        repairs.add("doubtful_escape")  # it stays, but the quotes may be those of a literal
     return held_object(inner, max_depth, repairs)
 
 
@@ -63,7 +62,7 @@ def held_object(string: str, max_depth: int, repairs: Repairs) -> Input:
         return string
     value = json_or_text(string, max_depth, repairs)
     if not isinstance(value, str):
-        repairs["decoded_string"] = None
+        repairs.add("decoded_string")
     return value
 
 

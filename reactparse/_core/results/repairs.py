@@ -74,6 +74,20 @@ REPAIRS = {
 GUESSES = frozenset(code for code, repair in REPAIRS.items() if repair.guess)
 
 
+class Repairs(dict[str, str]):
+    """The codes that a reading took, in order. Each has its place: the text that a hint quotes."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, *codes: str) -> "Repairs":
+        return cls(dict.fromkeys(codes, ""))
+
+    def add(self, code: str, place: str = "") -> None:
+        """With no place, a hint quotes the start of the decision."""
+        self.setdefault(code, place)
+
+
 class Refusal(Exception):
     """Raised inside the core when a reply must be Unknown. It never reaches the caller.
 

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from ..results.repairs import Refusal
+from ..results.repairs import Refusal, Repairs
 from ..results.steps import Call
 from .convert import Arguments as Arguments
 from .convert import Converter
@@ -18,7 +18,7 @@ def fit_arguments(
     parameters: Parameters,
     call: Call,
     written: Arguments | None,
-    repairs: dict[str, None],
+    repairs: Repairs,
     max_depth: int,
 ) -> dict[str, Any]:
     """`written` holds the arguments one by one, where the call's syntax gave them so."""
@@ -39,16 +39,17 @@ def fit_arguments(
         if type(value) is not str:
             nested = nested or isinstance(value, (dict, list))
         elif text == "null" == value and _means_null(parameters, key):
-            values[key], repairs["converted"] = None, None
+            values[key] = None
+            repairs.add("converted")
     converter = Converter(max_depth, 10_000 + 8 * len(call.raw))
     fitted: dict[str, Any] = converter.convert(values, parameters.shape, written)
     if faults := find_faults(fitted, parameters.shape, converter.verdicts):
         raise _bad_arguments(parameters, faults)
     if fitted is not values:
-        repairs["converted"] = None
+        repairs.add("converted")
         if nested and _has_object_as_text(written, fitted):
             if placer.values_are_literals if placer else is_keyword_call(call):
-                repairs["object_as_text"] = None
+                repairs.add("object_as_text")
     return copy_json(fitted) if nested else fitted
 
 

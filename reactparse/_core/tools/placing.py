@@ -5,6 +5,7 @@ from typing import Any
 
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
+from ..results.repairs import Repairs
 from ..results.steps import Call
 from ..text.patterns import lazy
 from .convert import Arguments, spelled_value
@@ -25,7 +26,7 @@ def is_keyword_call(call: Call) -> bool:
 
 class Placer:
     def __init__(
-        self, parameters: Parameters, call: Call, repairs: dict[str, None], max_depth: int
+        self, parameters: Parameters, call: Call, repairs: Repairs, max_depth: int
     ) -> None:
         self._parameters, self._call = parameters, call
         self._repairs, self._max_depth = repairs, max_depth
@@ -81,7 +82,7 @@ class Placer:
             inner, text = spelled_value(inner, self._max_depth), inner
         if not isinstance(inner, dict) or (inner and parameters.known.keys().isdisjoint(inner)):
             return None
-        self._repairs["nested_arguments"] = None
+        self._repairs.add("nested_arguments")
         self.values_are_literals = True
         return self._members(inner, text)
 
@@ -104,7 +105,7 @@ class Placer:
             self.values_are_literals = not names_a_document(target)
             return {target: (value, raw)}
         if value and parameters.target_is(str):
-            self._repairs["spread_array"] = None
+            self._repairs.add("spread_array")
         return self._in_order({place: (item, "") for place, item in enumerate(value)})
 
     def _text(self, value: str, raw: str) -> Arguments:
@@ -123,7 +124,7 @@ class Placer:
                 return self._listed(several)
         if (key := _AS_A_KEY.search(value, 0, 40)) and key[key.lastindex or 0] in parameters.known:
             if key.start() == 0 or not names_a_document(parameters.target):
-                self._repairs["arguments_as_text"] = None
+                self._repairs.add("arguments_as_text")
         if parameters.target or parameters.required:
             return self._listed({0: (value, raw)})
         raise unplaced(value)

@@ -9,7 +9,7 @@ from typing import Any
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
 from ..results.hints import shorten
-from ..results.repairs import GUESSES, LimitReached, Refusal
+from ..results.repairs import GUESSES, LimitReached, Refusal, Repairs
 from ..text.patterns import lazy
 from .convert import Arguments
 from .parameters import Misplaced, Parameters, names_a_document, unplaced
@@ -47,7 +47,7 @@ class Splitter:
         self._one_line = "\n" not in self._text and not self._fenced
         self._for_document = names_a_document(parameters.target)
         self._alone = len(parameters.known) == 1
-        self.repairs: dict[str, None] = {}
+        self.repairs = Repairs()
         self.values_are_literals = True
 
     def split(self) -> Arguments | None:
@@ -64,7 +64,7 @@ class Splitter:
 
     def _as_written(self, doubtful: bool) -> Arguments | None:
         if doubtful and self._parameters.target:
-            self.repairs["arguments_as_text"] = None
+            self.repairs.add("arguments_as_text")
         return None
 
     def _keywords(self, text: str) -> Arguments | None:
@@ -129,7 +129,7 @@ class Splitter:
         return literal or self._bare(text)
 
     def _bare(self, text: str) -> tuple[str, str]:
-        self.repairs["bare_value"] = None
+        self.repairs.add("bare_value")
         return text, text
 
     def _no_literal(self, name: str | int, text: str) -> Misplaced:
@@ -209,7 +209,7 @@ class Splitter:
             return self._bare(text)  # where it ends is not certain
         return text, text
 
-    def _read(self, text: str) -> tuple[tuple[Any, str], dict[str, None]] | JSONError | None:
+    def _read(self, text: str) -> tuple[tuple[Any, str], Repairs] | JSONError | None:
         """The one value that all of the text is, and the repairs that it took."""
         reader = JSONReader(text, self._max_depth)
         try:

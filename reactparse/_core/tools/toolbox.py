@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ..results.repairs import Repairs
 from ..results.steps import Call
 from ..text.patterns import WORD_BREAK
 from .definitions import Tool, as_tool
@@ -58,7 +59,7 @@ class Toolbox:
         only = parameters.known.get(missing[0]) if len(missing) == 1 else None
         return missing[0] if only and str in only.kinds else None
 
-    def fit(self, call: Call, written: Arguments | None, repairs: dict[str, None]) -> None:
+    def fit(self, call: Call, written: Arguments | None, repairs: Repairs) -> None:
         """Set `call.arguments`, or refuse them."""
         if parameters := self._prepared.get(call.tool) or self.parameters(call.tool):
             call.arguments = fit_arguments(parameters, call, written, repairs, self._max_depth)

@@ -12,7 +12,7 @@ from ...lexer.tokens import TAG, all_tokens
 from ...readers.answers import step_in
 from ...readers.grammar import Grammar
 from ...readers.inputs import is_left_open, may_have_ended, says_no_input
-from ...results.repairs import GUESSES, Refusal
+from ...results.repairs import GUESSES, Refusal, Repairs
 from ...results.steps import Action, Call
 from ...syntax.dialects import INPUT_PLACEHOLDERS, NO_INPUT
 from ...text.memo import Memo
@@ -162,7 +162,7 @@ class CloserLook:
 
     def fit(self, call: Call, repairs: tuple[str, ...]) -> tuple[str, ...] | None:
         """The repairs with those of fitting; None at a refusal or a guess."""
-        noted = dict.fromkeys(repairs)
+        noted = Repairs.of(*repairs)
         try:
             self._grammar.tools.fit(call, None, noted)  # type: ignore[union-attr]
         except (Refusal, RecursionError):

@@ -4,12 +4,11 @@ from typing import Any
 
 from ...lexer.marks import JSON_START, OPEN_TEXT
 from ...lexer.tokens import Found, token_after
-from ...readers.candidates import Repairs
 from ...readers.parameters import read_parameters
 from ...readers.source import Source
 from ...readers.step_keys import USUAL_STEP, read_usual_step
 from ...readers.steps import read_json_step
-from ...results.repairs import GUESSES, Refusal
+from ...results.repairs import GUESSES, Refusal, Repairs
 from ...results.steps import Action, Call
 from ...syntax.dialects import INPUT_PLACEHOLDERS
 from ...syntax.families import Delimiters
@@ -32,7 +31,7 @@ class PlainCalls(Source):
     def action(self, label_end: int, thought: str) -> Action | None:
         """`label_end` is that of the action's label above a JSON step, or 0."""
         self._calls: list[Call] = []
-        self._repairs: Repairs = {}
+        self._repairs = Repairs()
         text, form = self.text, "json"
         try:
             if label_end:
@@ -76,7 +75,7 @@ class PlainCalls(Source):
                 if thought and ("``" in thought or "~~~" in thought or text[0] == "\ufeff"):
                     break  # a thought may lose these
                 return thought, ahead
-            self._repairs["reasoning"] = None
+            self._repairs.add("reasoning")
         raise _NeedsWalk
 
     def _call(self, ahead: Found) -> Found:
