@@ -31,7 +31,7 @@ class Parser:
 
     dialect:    "auto" (all languages), a built-in name, or a Dialect
     tools:      names, functions, Tools, definitions as dicts, or a framework's tools
-    strict:     make a reading that needs a guess Unknown
+    strict:     a reading that needs a guess is Unknown; False gives the best guess
     max_calls:  keep only the first n calls
     prefer:     "first", or "final" to take an answer even after an action
     plain_text: "unknown", or "final" to take unlabelled prose as the answer

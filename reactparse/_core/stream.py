@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar, over
 from .deltas.calls import CallFollower
 from .deltas.prose import ProseDeltas
 from .deltas.steps import StepDeltas
-from .engine.outcome import read_reply, settled_step
+from .engine.outcome import probe_reply, read_reply
 from .readers.grammar import Grammar
 from .results.events import AnswerDelta, CallDelta, Delta, Reset, ThoughtDelta
 from .results.steps import Action, Final, Step
@@ -66,14 +66,16 @@ class Stream(Generic[_E]):
         text.add(chunk)
         if text.size > self._grammar.max_chars:
             return self._finish(read_reply(text.value(), self._grammar))
-        events: list[Any] = (
-            self._feed_prose(self._prose, chunk) if self._prose else deltas.feed(chunk)
-        )
-        deep = not _BRACKET_SIGNS.isdisjoint(chunk) and self._may_be_too_deep(chunk)
+        events: list[Any] = []
+        flooded = (self._prose or deltas).is_flooded
+        if not flooded:
+            events = self._feed_prose(self._prose, chunk) if self._prose else deltas.feed(chunk)
+        deep = flooded or (not _BRACKET_SIGNS.isdisjoint(chunk) and self._may_be_too_deep(chunk))
         if (deep or deltas.likely_settled or deltas.maybe_settled) and self._probe_is_due(deep):
-            if step := settled_step(text.value(), self._grammar, self._settles_early):
+            step, is_over = probe_reply(text.value(), self._grammar, self._settles_early)
+            if step:
                 return events + self._finish(step)
-            deltas.not_settled()
+            deltas.not_settled(is_over)
         return events
 
     def _feed_prose(self, prose: ProseDeltas, chunk: str) -> list[Delta | CallDelta]:
@@ -109,7 +111,8 @@ class Stream(Generic[_E]):
         if self.step:
             return []
         step = read_reply(self._text.value(), self._grammar, truncated)
-        held: list[Any] = (self._prose or self._deltas).flush()
+        window = self._prose or self._deltas
+        held: list[Any] = [] if window.is_flooded else window.flush()
         return held + self._finish(step)
 
     def _finish(self, step: Step) -> list[_E]:

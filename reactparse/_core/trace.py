@@ -1,6 +1,7 @@
 """Cutting the log of a whole run into turns."""
 
 import copy
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -92,6 +93,7 @@ class _Log:
         one_call = copy.copy(grammar)
         one_call.max_calls = 1  # enough to know a step by
         self._log, self._source = log, Source(log, one_call)
+        self._source.marks_left = math.inf  # the limit is on a reply, and not on a log
         self._cursor = Cursor(self._source.lexer, log, thinking=False)
         self._unread = 0  # readers have met a limit before this place
 

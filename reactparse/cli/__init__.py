@@ -58,7 +58,12 @@ def _arguments(command: str) -> argparse.ArgumentParser:
     add("--dialect", choices=list(DIALECTS), metavar="NAME", help=", ".join(DIALECTS))
     add("--tools", action="append", metavar="A,B", help="the names of the tools")
     add("--tools-file", metavar="FILE", help="a JSON list of OpenAI, Anthropic or MCP definitions")
-    add("--strict", action="store_true", default=None, help="refuse a reading that needs a guess")
+    add(
+        "--strict",
+        action=argparse.BooleanOptionalAction,
+        default=not command,  # a log's calls are not run, so its best guesses are shown
+        help="refuse a reading that needs a guess; the default, but for trace and report",
+    )
     add("--max-calls", type=int, metavar="N", help="keep only the first N calls")
     add("--prefer", choices=["first", "final"], help="final: take an answer after an action")
     add("--plain-text", choices=["unknown", "final"], help="final: take plain prose as the answer")

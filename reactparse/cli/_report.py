@@ -12,6 +12,7 @@ from .._core.results.repairs import GUESSES
 from .._core.results.steps import Unknown
 from ._files import ENCODING_CURE, UNDECODED, UsageError, name_of, open_text
 from ._output import printable, warn, write_note
+from ._show import kind_of
 
 _MAX_LINE = 64_000_000
 _EXAMPLE = 240
@@ -87,7 +88,7 @@ def report(parser: Parser, path: str, encoding: str | None, field: str) -> list[
                 progress.clear()
                 warn(f"{name_of(path)}, line {number}: {error}")
                 continue
-            shares["kind"][step.kind] += 1
+            shares["kind"][kind_of(step)] += 1
             shares["repair"].update(
                 code + " (a guess)" * (code in GUESSES) for code in step.repairs
             )

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 
 from .._core.results.parts import Part
-from .._core.results.repairs import REPAIRS
+from .._core.results.repairs import GUESSES, REPAIRS
 from .._core.results.steps import Action, Final, Step
 from .._core.trace import Turn
 from ._output import printable, to_json
+
+
+def kind_of(step: Step) -> str:
+    return step.kind + " (a guess)" * (step.guessed and step.kind != "unknown")
 
 
 def _rows(rows: list[tuple[str, str]]) -> str:
@@ -29,14 +33,17 @@ def _decision(step: Step, detailed: bool) -> list[tuple[str, str]]:
     return rows
 
 
+def _repair(code: str) -> tuple[str, str]:
+    return "guessed" if code in GUESSES else "repaired", f"{code}: {REPAIRS[code].meaning}"
+
+
 def explain(step: Step, reply: str, parts: Sequence[Part]) -> str:
     rows = _decision(step, detailed=True)
     for code in step.repairs:
-        guess, meaning = REPAIRS[code]
-        rows.append(("guessed" if guess else "repaired", f"{code}: {meaning}"))
+        rows.append(_repair(code))
     if dropped := reply[len(step.text) :].strip():
         rows.append(("dropped", dropped))
-    title = "no decision" if step.kind == "unknown" else f"{step.kind}, read as {step.format}"
+    title = "no decision" if step.kind == "unknown" else f"{kind_of(step)}, read as {step.format}"
     pieces = _rows([(part.kind, to_json(part.text)) for part in parts])
     return f"{title}\n{_rows(rows)}" + (pieces and f"\nparts\n{pieces}")
 
@@ -45,7 +52,8 @@ def show_turns(turns: list[Turn]) -> str:
     blocks = []
     for number, turn in enumerate(turns, 1):
         rows = _decision(turn.step, detailed=False)
+        rows += [_repair(code) for code in turn.step.repairs if code in GUESSES]
         if turn.observation is not None:
             rows.append(("observation", turn.observation))
-        blocks.append(f"turn {number}: {turn.step.kind}\n{_rows(rows)}")
+        blocks.append(f"turn {number}: {kind_of(turn.step)}\n{_rows(rows)}")
     return "\n\n".join(blocks) or "no turns: the log has no thought, action or answer"

@@ -1,5 +1,6 @@
 """Telling thought from answer, and from calls, while a reply arrives."""
 
+from ..engine.surroundings import awaits_more
 from ..lexer.marks import Mark
 from ..lexer.payloads import Payload
 from ..readers.candidates import EXPLICIT, rank_of
@@ -25,16 +26,20 @@ class StepDeltas(Window):
         self._payload: Payload | None = None  # the answer that is being sent
         self._opener: Mark | None = None  # that of an answer which may yet turn out to be a step
         self._action: Mark | None = None  # a label whose name has not been looked at
-        self._end = 0  # that of the last mark, if it was a token that ends the turn
+        self._end: Mark | None = None  # the last token that ends the turn
+        self._muted = False  # until a closer of reasoning
         self._showing: type[ThoughtDelta | AnswerDelta] | None = ThoughtDelta
         self._decided = False  # there has been something that may be a decision
         self._explicit = False  # and no later label can replace it
         self._finishing = False  # the last action's name stands for an answer
 
-    def not_settled(self) -> None:
-        """Wait for the next mark; but an end of turn is in doubt only until its line goes on."""
-        self.maybe_settled = False
-        self.likely_settled = self._end > 0 and not self._cursor.text[self._end :].strip(" ")
+    def not_settled(self, is_over: bool) -> None:
+        """Wait for the next mark; but a token that ends the turn is in doubt only for a while.
+
+        If the turn `is_over`, what follows is made up, and is not shown.
+        """
+        self.maybe_settled, self._muted = False, is_over
+        self.likely_settled = self._end is not None and awaits_more(self._cursor.text, self._end)
 
     def flush(self) -> list[Delta | CallDelta]:
         text, line = self._cursor.text, self._line
@@ -64,7 +69,8 @@ class StepDeltas(Window):
     def _forget(self, size: int) -> None:
         self._name_action(len(self._cursor.text))
         super()._forget(size)
-        self._end -= size
+        if self._end:
+            self._end.end = max(0, self._end.end - size)
         if self._payload:
             self._payload.forget(size)
 
@@ -72,7 +78,11 @@ class StepDeltas(Window):
         text = self._cursor.text
         if self._opener:
             return self._open_answer(self._opener, limit)
-        mark = self._payload.next(text, limit) if self._payload else self._cursor.next(limit)
+        if payload := self._payload:
+            mark = payload.next(text, limit)
+            self._cursor.marks, payload.marks = self._cursor.marks + payload.marks, 0
+        else:
+            mark = self._cursor.next(limit)
         if not mark:
             self._send(min(limit, self._payload.undecided_from(text)) if self._payload else limit)
             return False
@@ -86,6 +96,9 @@ class StepDeltas(Window):
 
     def _enter(self, mark: Mark) -> None:
         role, was = mark.role, self._showing
+        if self._muted and role not in ("restart", "unthink"):
+            return
+        self._muted = False
         if self._calls:
             self._events += self._calls.mark(mark, self._cursor.text[self._sent : mark.end])
             self._sent = max(self._sent, mark.end) if self._calls.in_input else self._sent
@@ -94,7 +107,8 @@ class StepDeltas(Window):
         self._sent, self._private = max(self._sent, mark.end), mark.opens_reasoning
         self._name_action(mark.start)
         self._note_settling(role)
-        self._end = mark.end if mark.token and role in ("end", "observation") else 0
+        if mark.token and role in ("end", "observation"):
+            self._end = mark
         if mark.token or role == "unthink" or (role == "final" and mark.tentative):
             self._new_line_after(mark)
         if role == "restart":
@@ -153,6 +167,8 @@ class StepDeltas(Window):
         return True
 
     def _take(self, text: str) -> None:
+        if self._muted:
+            return
         if self._calls and (self._calls.in_input or not self._showing):
             self._events += self._calls.text(text)
         elif showing := self._showing:

@@ -12,6 +12,7 @@ from ..lexer.marks import Mark
 from ..lexer.tokens import MAX_TOKEN, may_become_token, token_initials
 from ..readers.grammar import Grammar
 from ..results.events import AnswerDelta, CallDelta, Delta, ThoughtDelta
+from ..results.repairs import MAX_MARKS
 from ..syntax.families import FAMILIES
 from ..text.buffer import Buffer
 from ..text.patterns import LOOK_BACK, lazy
@@ -37,10 +38,13 @@ def _risky_characters(vocabulary: Vocabulary) -> dict[str, frozenset[str]]:
 
 
 class Window:
-    """`answer` holds the answer deltas since the last Reset."""
+    """`answer` holds the answer deltas since the last Reset.
+
+    Once it `is_flooded` with more marks than a reply may have, it is fed no more.
+    """
 
     def __init__(self, grammar: Grammar) -> None:
-        self.answer = Buffer()
+        self.answer, self.is_flooded = Buffer(), False
         self._grammar = grammar
         self._cursor = Cursor(grammar.lexer, "", grammar.thinking)
         self._events: list[Delta | CallDelta] = []
@@ -66,8 +70,11 @@ class Window:
             self._line = text.rindex("\n") + 1
         limit, judged = self._limit(), None
         while (self._sent < limit or judged or self._waits()) and self._advance(limit):
+            if cursor.marks > MAX_MARKS:
+                break
             if (state := (self._section(), self._line)) != judged or self._sent > limit:
                 limit, judged = self._limit(), state  # a new section holds back other things
+        self.is_flooded = cursor.marks > MAX_MARKS
         held = self._line >= 0 or self._sent < len(text) or limit < len(text) or self._waits()
         self._calm = None if held else self._risky[self._section()]
         if len(text) >= _MAX_WINDOW and self._sent >= 3 * LOOK_BACK:

@@ -1,5 +1,6 @@
 """Judging a candidate: its names, its placeholders and its arguments."""
 
+from ..lexer.leaks import token_at_edge
 from ..readers.candidates import ASIDE, EXPLICIT, Candidate, Written
 from ..readers.grammar import Grammar
 from ..readers.values import answer_key, answer_text, held_object, keyword_answer, text_input
@@ -9,17 +10,20 @@ from ..syntax.dialects import ANSWER_PLACEHOLDERS, INPUT_PLACEHOLDERS
 from ..syntax.steps import ANSWER_KEYS
 from ..text.patterns import lazy
 from ..tools.names import has_blank, is_placeholder
+from .intent import identity
 
 _BLANK_TO_FILL = lazy(r"<[a-z][a-z_ -]{2,30}>|\.\.\.|…")
+_ESCAPED_KEY = lazy(r"""\\_\w{1,64}(?:=|["']:)""")
 _EXPRESSION = lazy(r"[a-z_][\w.]*[(\[].*[)\]]")
 
 
 def decide(candidate: Candidate, grammar: Grammar) -> bool:
     """Leave the candidate with `calls`, an `answer` or a `failure`. False if it has no action."""
-    candidate.calls = []
+    candidate.calls, candidate.distinct = [], []
     try:
         if candidate.written:
             _resolve(candidate, grammar)
+            candidate.distinct = _distinct(candidate)
         elif candidate.answer is not None:
             candidate.answer = _checked_answer(candidate.answer)
     except LimitReached:
@@ -28,6 +32,13 @@ def decide(candidate: Candidate, grammar: Grammar) -> bool:
         candidate.calls, candidate.answer = [], None
         candidate.failure = refusal.with_traceback(None)
     return bool(candidate.calls or candidate.answer or candidate.failure)
+
+
+def _distinct(candidate: Candidate) -> list[Call]:
+    """A list says by itself how often a call is meant."""
+    if candidate.is_list and len(candidate.calls) > 1:
+        return list({identity(call): call for call in candidate.calls}.values())
+    return candidate.calls[:]
 
 
 def _checked_answer(answer: str) -> str:
@@ -50,10 +61,8 @@ def _resolve(candidate: Candidate, grammar: Grammar) -> None:
             calls.append(_call(written.name, written, candidate, grammar))
         elif not (name.finish or name.nothing):
             name.check()
-            repairs.update(Repairs.of(*name.repairs))
-            calls.append(call := _call(name.tool, written, candidate, grammar))
-            if "\\_" in written.name and "\\_" in str(call.input):
-                repairs.add("doubtful_escape")  # it may be Markdown's, as in the name
+            repairs.update(dict.fromkeys(name.repairs, written.name))
+            calls.append(_call(name.tool, written, candidate, grammar))
         elif calls:
             break
         elif name.finish:
@@ -66,8 +75,20 @@ def _resolve(candidate: Candidate, grammar: Grammar) -> None:
             return
         if len(calls) == grammar.max_calls:
             break
+    if "markdown_escape" in repairs or "tool_name" in repairs:
+        _weigh_underscores(candidate)
     if len(calls) < len(candidate.written):
         candidate.end = calls[-1].span[1]
+
+
+def _weigh_underscores(candidate: Candidate) -> None:
+    """A model that writes `file\\_path` for a name or a key means no backslash in a value either."""
+    if not any("\\_" in one.name or _ESCAPED_KEY.search(one.raw) for one in candidate.written):
+        return
+    if kept := next((call.raw for call in candidate.calls if "\\_" in str(call.input)), ""):
+        candidate.repairs.add("markdown_escape", kept)
+    else:
+        candidate.repairs.pop("markdown_escape", None)
 
 
 def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -> Call:
@@ -81,10 +102,10 @@ def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -
         value = _input_of(written, grammar.max_depth, candidate.repairs)
     if type(value) is str and is_placeholder(value, INPUT_PLACEHOLDERS):
         raise Refusal("template_echo")
-    if candidate.rank != EXPLICIT and _is_example(value, candidate):
+    if _is_in_prose(candidate) and has_blank(value, _BLANK_TO_FILL):
         raise Refusal("template_echo")
-    if "<" in written.raw and has_blank(value):
-        candidate.repairs.add("blank_argument")
+    if "<" in written.raw or "[" in written.raw:
+        weigh_values(value, candidate.repairs)
     call = Call(tool, value)
     call.raw = written.raw
     call.span = written.span
@@ -93,10 +114,21 @@ def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -
     return call
 
 
-def _is_example(value: Input, candidate: Candidate) -> bool:
-    """Whether a call that stands in prose has blanks to fill in for its arguments."""
-    in_prose = candidate.rank == ASIDE or "unlabelled_call" in candidate.repairs
-    return in_prose and has_blank(value, _BLANK_TO_FILL)
+def _is_in_prose(candidate: Candidate) -> bool:
+    beside_prose = "unlabelled_call" in candidate.repairs or "talked_about" in candidate.repairs
+    return candidate.rank == ASIDE or (beside_prose and candidate.rank != EXPLICIT)
+
+
+def weigh_values(value: object, repairs: Repairs) -> None:
+    """A string at any depth may be a blank, such as `<file_path>`, or have a token stuck to it."""
+    if isinstance(value, (dict, list)):
+        for member in value.values() if isinstance(value, dict) else value:
+            weigh_values(member, repairs)
+    elif isinstance(value, str):
+        if has_blank(value):
+            repairs.add("blank_argument", value)
+        if place := token_at_edge(value):
+            repairs.add("token_in_value", place)
 
 
 def _input_of(written: Written, max_depth: int, repairs: Repairs) -> Input:
@@ -127,6 +159,8 @@ def _answer_in(written: Written, grammar: Grammar, repairs: Repairs) -> str:
             key = next(iter(arguments))
             if len(arguments) > 1 or not isinstance(arguments[key][0], str):
                 return written.raw
-        repairs.add("dropped_keys")
+        others = {name: text for name, (_, text) in arguments.items() if name != key}
+        only_flags = all(text.lower() in ("true", "false") for text in others.values())
+        repairs.add("dropped_note" if only_flags else "dropped_keys", ", ".join(map(str, others)))
     value, text = arguments[key] if key is not None else ("", "")
     return answer_text(value, text, depth) if written.in_code else text or str(value)

@@ -114,7 +114,7 @@ def make_grammar(tools: Iterable[Any] | None, options: Options) -> Grammar:
     toolbox = None if tools is None else _toolbox(tools, max_depth)
     grammar = Grammar(_vocabulary(dialect, get("labels")), toolbox)
     grammar.dialect, grammar.max_depth = dialect, max_depth
-    grammar.strict = _one_of("strict", get("strict", False), False, True)
+    grammar.strict = _one_of("strict", get("strict", True), False, True)
     max_calls = get("max_calls")
     grammar.max_calls = None if max_calls is None else check_count("max_calls", max_calls)
     grammar.prefer = _one_of("prefer", get("prefer", "first"), "first", "final")

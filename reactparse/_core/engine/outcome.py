@@ -1,12 +1,15 @@
 """From the winning decision to the step: truncation, strictness, and what is left over."""
 
+from typing import NamedTuple
+
 from ..readers.candidates import EXPLICIT, IMPLICIT, Candidate, failed
 from ..readers.grammar import Grammar
 from ..results.hints import write_hint
-from ..results.repairs import GUESSES, LimitReached, Refusal
+from ..results.repairs import GUESSES, LimitReached, Refusal, guess_refusal
 from ..results.steps import Action, Final, Step, Unknown
 from ..text.patterns import skip_space, skip_space_back
-from .surroundings import ends_in_closer, is_only_shown, judge_leftover, kept_end
+from .intent import weigh_intent
+from .surroundings import awaits_more, ends_in_closer, judge_leftover, kept_end
 from .walk import Walk
 
 
@@ -15,23 +18,30 @@ def read_reply(text: str, grammar: Grammar, truncated: bool = False) -> Step:
     return step_of(walk, decision_of(walk), truncated)
 
 
-def settled_step(text: str, grammar: Grammar, early: bool) -> Step | None:
-    """The step, if more text could not change it, short of a lone closer of reasoning.
+class Probe(NamedTuple):
+    """`step` is the step of the whole reply, if more text could not change it.
 
-    Without `early`, only a limit settles it.
+    Without one, `is_over` says that only a lone closer of reasoning could.
     """
+
+    step: Step | None
+    is_over: bool = False
+
+
+def probe_reply(text: str, grammar: Grammar, early: bool) -> Probe:
+    """What the start of a reply says of its step. Without `early`, only a limit settles it."""
     walk = Walk(text, grammar, True)
     decision = decision_of(walk)
     if isinstance(decision.failure, LimitReached):
-        return read_reply(text, grammar)  # which may stop at a failure before the limit
-    over = early and _is_over(walk, decision) and not _may_be_a_word(walk)
-    return step_of(walk, decision, False) if over else None
-
-
-def _may_be_a_word(walk: Walk) -> bool:
-    """Whether the text ends at an end of turn that could be a word in the middle of a payload."""
+        step = read_reply(text, grammar)  # which may stop before the limit, in a string left open
+        is_final = isinstance(step, Unknown) and step.reason in ("too_long", "too_deep")
+        return Probe(step if is_final else None)
     stop = walk.ranking.stop
-    return bool(stop and stop.token and stop.inline and not walk.source.text[stop.end :].strip(" "))
+    if not (early and stop and _is_over(walk, decision)) or awaits_more(text, stop):
+        return Probe(None)
+    if walk.knows_reasoning or (stop.role == "end" and stop.token):
+        return Probe(step_of(walk, decision, False))
+    return Probe(None, is_over=True)
 
 
 def decision_of(walk: Walk) -> Candidate:
@@ -79,7 +89,7 @@ def step_of(walk: Walk, decision: Candidate, truncated: bool) -> Step:
             thought = f"{thought}\n{decision.thought}".strip()
         end = _accepted_end(walk, decision, truncated)
     except Refusal as refusal:
-        hint = refusal.fields.pop("own_hint", "") or _hint(refusal, text, walk.source.grammar)
+        hint = refusal.fields.pop("own_hint", "") or hint_for(refusal, text, walk.source.grammar)
         step = Unknown(refusal.reason, str(hint), text=text, format="none")
     else:
         step = Action(tuple(decision.calls)) if decision.calls else Final(decision.answer or "")
@@ -107,20 +117,19 @@ def _accepted_end(walk: Walk, decision: Candidate, truncated: bool) -> int:
     text, grammar, repairs = walk.source.text, walk.source.grammar, decision.repairs
     if truncated and (not decision.closed or "call_in_reasoning" in repairs):
         raise Refusal("truncated")
-    end = decision.end
+    end, rest = decision.end, len(text) if walk.ranking.rest is None else walk.ranking.rest
     if end < len(text) and end < (last := skip_space_back(text, len(text))):
         if decision.format != "rule" and len(decision.calls) != grammar.max_calls:
-            rest = walk.ranking.rest
-            judge_leftover(decision, walk.source, len(text) if rest is None else rest, truncated)
+            judge_leftover(decision, walk.source, rest, truncated)
         if (end := kept_end(text, end)) < last:
             repairs.add("dropped_tail")
-    if decision.calls and decision.start and is_only_shown(text, decision.start):
-        repairs.add("example")
+    if decision.calls and decision.format != "rule":
+        weigh_intent(decision, walk.source, walk.body, rest)
     if grammar.plain_text == "final" and decision.format == "lines" and decision.rank == IMPLICIT:
         if decision.answer and _follows_prose(walk, decision):
             repairs.add("loose_label")  # all of the reply could be the answer
-    if grammar.strict and (guesses := [code for code in repairs if code in GUESSES]):
-        raise Refusal("needs_guess", guesses=", ".join(guesses).replace("_", " "))
+    if grammar.strict and not GUESSES.isdisjoint(repairs):
+        raise guess_refusal(repairs, text[decision.start : decision.end])
     return end
 
 
@@ -128,6 +137,6 @@ def _follows_prose(walk: Walk, decision: Candidate) -> bool:
     return not walk.body.labelled and skip_space(walk.source.text, walk.body.start) < decision.start
 
 
-def _hint(refusal: Refusal, text: str, grammar: Grammar) -> str:
+def hint_for(refusal: Refusal, text: str, grammar: Grammar) -> str:
     names = list(grammar.tools.by_name) if grammar.tools else []
     return write_hint(refusal, text, grammar.dialect, names, grammar.default_tool)

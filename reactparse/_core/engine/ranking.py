@@ -4,7 +4,7 @@ from ..lexer.marks import Mark
 from ..readers.candidates import ASIDE, EXPLICIT, IMPLICIT, QUOTED, Candidate
 from ..readers.grammar import Grammar
 from ..results.repairs import Refusal
-from .surroundings import are_adjacent, is_observed
+from .surroundings import are_adjacent, holds_a_call, is_observed
 
 
 class Ranking:
@@ -33,7 +33,7 @@ class Ranking:
         """An observation or a question does; and a label does where no more calls can follow."""
         role = mark.role
         if role == "observation" or role == "question":
-            return True
+            return not holds_a_call(self._text, mark)
         if not mark.label:
             return False
         if best.answer:
@@ -51,14 +51,15 @@ class Ranking:
             differs = best.calls != new.calls if best.calls else best.rank == IMPLICIT
             is_draft = best.format == "code" and best.rank != ASIDE and not new.answer
             if differs and not (best.answer or is_draft):
-                new.repairs.add("dropped_call")
+                new.repairs.add("dropped_call", self._text[best.start : best.end])
             self.best, self.rest = new, None
         elif new.format == "code":
             if best.format == "code" and new.rank == best.rank:
                 best.calls, best.answer = [], None
                 best.failure = Refusal("malformed", "several_blocks")
         elif not (new.answer or best.failure):
-            best.repairs.add("dropped_call")
+            code = "repeated_call" if new.calls == best.calls != [] else "dropped_call"
+            best.repairs.add(code, self._text[new.start : new.end])
 
     def _later_round(self, best: Candidate, new: Candidate, mark: Mark) -> None:
         if best.rank == EXPLICIT:
@@ -83,16 +84,17 @@ class Ranking:
         if len(best.calls) == limit:
             return True
         if not adjacent or new.thought:
-            best.repairs.add("joined_calls")
+            best.repairs.add("joined_calls", self._text[new.start : new.end])
         if new.repairs:
             best.repairs.update(new.repairs)
         if new.failure:
             best.calls, best.failure = [], new.failure
         best.calls += new.calls
+        best.distinct += new.distinct
         best.end, best.closed = new.end, new.closed
         if new.rank < best.rank:
             best.rank = new.rank
         if limit and len(best.calls) > limit:
-            del best.calls[limit:]
+            del best.calls[limit:], best.distinct[limit:]
             best.end = best.calls[-1].span[1]
         return True

@@ -1,21 +1,21 @@
-"""Judging what stands around a decision: whether it is only an example, and what is left over."""
+"""Judging what stands around a decision: what is markup, and whether what is left is harmless."""
 
 from ..lexer.labels import Vocabulary
-from ..lexer.marks import JSON_START, Mark
+from ..lexer.marks import Mark
 from ..lexer.tokens import may_become_token, token_after
-from ..readers.candidates import QUOTED, Candidate
-from ..readers.prose import Body
+from ..readers.candidates import Candidate
+from ..readers.prose import Body, calls_named_in
 from ..readers.source import Source
 from ..results.repairs import Refusal
-from ..syntax.dialects import ONLY_SHOWN, PAUSE, TAKEN_BACK
-from ..text.fences import opens_block
-from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space_back
+from ..syntax.dialects import PAUSE
+from ..text.patterns import LOOK_BACK, lazy, line_end, skip_space_back
 
 _ONLY_MARKUP = lazy(r"(?:<answer>)?[\s\]`*.;]{0,40}(?:(?:python|json|tool_code)\s{1,40})?")
 _PUNCTUATION = lazy(r"""[\s`~*\]})>.,;:。，；…-]*""")
 _BETWEEN_CALLS = lazy(r"[\s`~,;]{0,200}(?:json[\s`]{0,200})?")
 _CLOSING_MARKUP = lazy(r"\s*(?:``+|~~~+)(?![^\s<])|[\]`*]{1,4}")
 _BEGUN_OBJECT = lazy(r"""[\s`,;]{0,200}\{\s{0,40}(?:"\w{0,20}"?)?\Z""")
+_STEP_IN_JSON = lazy(r"""\s{0,40}\[?\{[^{}]{0,120}["'](?:arguments|parameters)["']: ?["'{]""")
 # What a call, an argument or a line of code has, and a sentence has not.
 _CALL_LIKE = lazy(r"""[{｛=]|```|~~~|<[/|｜\w]|[A-Za-z_][(\[]|\n[ \t]*(?:[a-z_$"'\[./]|--?\w)""")
 _NOT_A_PAUSE = "".join(f"(?<!{word})" for word in PAUSE.split("|"))
@@ -23,82 +23,44 @@ _NOT_A_PAUSE = "".join(f"(?<!{word})" for word in PAUSE.split("|"))
 _NO_SENTENCE = lazy(
     rf"""(?m)(?:[0-9A-Za-z]{_NOT_A_PAUSE}|[;,\]\\/]|[0-9A-Za-z]["'`])[ \t\r]{{0,9}}$"""
 )
-_LEAD_TO_CALL = lazy(r"[:：]\**\s*(?:(\n> )|(?:```\w*\s*)?)\Z")
-_SENTENCE_BREAK = lazy(r"[.!?] (?=[A-Z])|[\n。！？]")
-_ONLY_SHOWN, _TAKEN_BACK = lazy(ONLY_SHOWN), lazy(TAKEN_BACK)
-_FIELD_LINE = lazy(r"(?m)^[ \t*-]{0,9}(\w{1,40})\**[:：]")
+_ONLY_WORDS = lazy(r"""(?:<!-- |# |// )?[^\W\d][^\n{}\[\]<>=|&;:/\\`"$]{0,400}(?:-->)?""")
+_OPENS_AS_PROSE = lazy(r"(?:#{1,6} |\*\*)?(?:I\b|[A-Z][a-z]|[^\0-\x7f])")
+_OPENS_AS_ARGUMENT = lazy(r"""["']?[a-z_][\w-]{0,63}["']? ?[:=]|[{｛]|<\w{1,64}[= ]""")
+_KEY = lazy(r"""(?<![\w.])(\w{1,64})["'`*]{0,2} ?[:：=>]|\b[Ss]et [`'"]?(\w{1,64})|--(\w{1,64})""")
 
 
-def weigh_setting(
-    candidate: Candidate, source: Source, body: Body, mark: Mark, follows: bool
-) -> None:
-    """A call with no label is a guess in prose, and gives way to any other inside a sentence.
-
-    `follows` says that there is a call before it.
-    """
-    if mark.fence or (mark.token and mark.token.special):
-        return
-    text, start, tagged = source.text, candidate.start, mark.role not in ("json", "bare")
-    if start and text[start - 1] != "\n":
-        before = line_before(text, start).rstrip(" `").removesuffix("```json").strip()
-        if before and not tagged and before[-1] not in ":：>}];":
-            candidate.repairs.add("unlabelled_call")
-        one_line = not tagged or text.find("\n", start, candidate.end) < 0
-        if before and one_line and _line_goes_on(source, candidate.end):
-            candidate.rank = QUOTED
-            candidate.repairs.add("unlabelled_call")
-    if tagged:
-        return
-    if mark.context.fence and not body.labelled and not (follows or opens_block(text, start)):
-        candidate.repairs.add("unlabelled_call")  # it may be one line of a program
+def weigh_unlabelled(found: Candidate, source: Source, body: Body) -> None:
+    """Notes that a call with no label has prose beside it, or tokens that may open reasoning."""
+    text = source.text
     if body.strange:
-        candidate.repairs.add("strange_token")
-    if candidate.format == "bracket":
-        in_prose = not body.labelled and not _ONLY_MARKUP.fullmatch(text, body.start, start)
-        rest = _ONLY_MARKUP.match(text, candidate.end)
-        if in_prose or (rest and not source.ends(skip_space_back(text, rest.end()))):
-            candidate.repairs.add("unlabelled_call")
+        found.repairs.add("strange_token", body.strange)
+    if found.format != "bracket":
+        return
+    after_prose = not body.labelled and not _ONLY_MARKUP.fullmatch(text, body.start, found.start)
+    rest = _ONLY_MARKUP.match(text, found.end)
+    if after_prose or (rest and not source.ends(skip_space_back(text, rest.end()))):
+        found.repairs.add("unlabelled_call")
+    is_any_name = not source.grammar.tools and source.grammar.plain_text == "final"
+    if after_prose and is_any_name:  # the reply may as well be an answer that ends in code
+        found.repairs.add("talked_about")
 
 
-def weigh_fenced_label(candidate: Candidate, text: str, mark: Mark) -> None:
-    """A reply's first label may be one line of a program, if it stands deep in a block."""
-    fence = mark.context.fence
-    if candidate.decides and not opens_block(text, mark.start) and fence in text[candidate.end :]:
-        candidate.repairs.add("loose_label")
-
-
-def may_be_attempt(text: str, mark: Mark, body: Body) -> bool:
-    """Whether a mark that decided nothing is an action's label, or arguments with no name."""
-    if mark.role != "json":
-        return mark.role == "action" and not mark.tentative
-    is_result = body.last is not None and body.last.role == "observation"
-    return not is_result and text[mark.start - 1 : mark.start] in "\n"
-
-
-def weigh_made_up(candidate: Candidate, attempt: Mark, turn: Mark) -> None:
-    """An observation or a question came after an `attempt` that called nothing, so it is made up.
-
-    What follows rests on that `turn`. Only an answer after `Action: None` needs no observation.
-    """
-    if candidate.calls or attempt.role == "json" or turn.role == "question":
-        candidate.repairs.add("made_up_turn")
-
-
-def is_only_shown(text: str, start: int) -> bool:
-    """Whether the call at `start` is in a blockquote, or the sentence before it disowns it."""
-    before = text[max(0, start - LOOK_BACK) : start]
-    if ":" not in before and "：" not in before:
+def holds_a_call(text: str, mark: Mark) -> bool:
+    """Whether an observation's tag is a stray one: a call stands where the result would."""
+    if not mark.token:
         return False
-    lead = _LEAD_TO_CALL.search(before)
-    if not lead:
-        return False
-    sentence = _SENTENCE_BREAK.split(before[: lead.start()])[-1]
-    return bool(lead[1] or _ONLY_SHOWN.search(sentence))
+    _, token, _, end = token_after(text, mark.end)
+    if token and token.text in mark.token.closers:
+        token = token_after(text, end)[1]
+    return token.role == "call" if token else _STEP_IN_JSON.match(text, mark.end) is not None
 
 
-def _line_goes_on(source: Source, end: int) -> bool:
-    rest = source.text[end : line_end(source.text, end, 200)].strip(" \t\r`.,;")
-    return bool(rest) and not source.ends(end) and rest[0] != "<" and not JSON_START.match(rest)
+def awaits_more(text: str, stop: Mark) -> bool:
+    """Whether the next characters may show that this token does not end the turn after all."""
+    after = text[stop.end : stop.end + LOOK_BACK]
+    if stop.token and stop.role == "observation" and len(after) < LOOK_BACK:
+        return after.lstrip()[:1] in "<[{"  # see `holds_a_call`
+    return bool(stop.token and stop.inline and not after.strip(" "))  # it may be only a word
 
 
 def are_adjacent(text: str, end: int, start: int) -> bool:
@@ -134,7 +96,7 @@ def kept_end(text: str, end: int) -> int:
 def judge_leftover(decision: Candidate, source: Source, stop: int, cut_off: bool) -> None:
     """What is dropped between a decision and `stop` must be harmless, or it makes a guess.
 
-    Harmless is markup, a stop word's stub, an observation, and sentences on lines of their own.
+    Harmless is markup, a stop word's stub, an observation, and a remark.
     `cut_off` says that the model hit its limit in this text, which must then not begin a call.
     """
     text = source.text
@@ -148,7 +110,7 @@ def judge_leftover(decision: Candidate, source: Source, stop: int, cut_off: bool
     if at_end and decision.calls and _begins_call(decision, text, pos, stop, cut_off):
         raise Refusal("truncated")
     if pos < stop and not _is_remark(decision, source, pos, stop):
-        decision.repairs.add("dropped_remark")
+        decision.repairs.add("dropped_remark", text[pos:stop])
 
 
 def past_markup(text: str, pos: int, stop: int) -> int:
@@ -175,16 +137,41 @@ def _begins_call(decision: Candidate, text: str, pos: int, stop: int, cut_off: b
 
 
 def _is_remark(decision: Candidate, source: Source, pos: int, stop: int) -> bool:
+    """Whether the text from `pos` cannot be a part of the decision, or another call."""
     text = source.text
+    last = decision.calls[-1] if decision.calls else None
+    markup = text[last.span[1] : pos] if last else ""
+    # A closer of the call's tag, fence or list stands between, so the input is over.
+    is_sealed = "```" in markup or "]" in markup or ">" in markup
+    is_sealed = is_sealed or (decision.format == "tags" and text[decision.end - 1] == ">")
+    is_comment = text.startswith(("<!-- ", "# ", "// "), pos) and text[pos - 1] == " "
+    if (is_sealed or is_comment) and _ONLY_WORDS.fullmatch(text, pos, stop):
+        return not _names_a_free_parameter(decision, source, pos, stop)
     line = text.rfind("\n", decision.end - 1, pos)
-    signs = _CALL_LIKE, _NO_SENTENCE, _TAKEN_BACK
-    if line < 0 or any(sign.search(text, line, stop) for sign in signs):
+    if not last or not source.parameters_of(last.tool):
+        signs = _CALL_LIKE, _NO_SENTENCE
+        return line >= 0 and not any(sign.search(text, line, stop) for sign in signs)
+    if _OPENS_AS_ARGUMENT.match(text, pos) or not (is_sealed or line >= 0):
         return False
-    tools = source.grammar.tools
-    if not tools or not decision.calls:
+    if not (is_sealed or _OPENS_AS_PROSE.match(text, pos)):
+        return False
+    called = {call.tool for call in decision.calls}
+    if any(tool not in called for tool, _ in calls_named_in(source, pos, stop)):
+        return False
+    return not _names_a_free_parameter(decision, source, pos, stop)
+
+
+def _names_a_free_parameter(decision: Candidate, source: Source, pos: int, stop: int) -> bool:
+    """Whether the text gives a value that the call lacks: `dry_run: true`, or a file in a fence."""
+    last = decision.calls[-1] if decision.calls else None
+    parameters = source.parameters_of(last.tool) if last else None
+    if not (last and parameters):
+        return False
+    free = parameters.names.difference(last.arguments or ())
+    if source.text.find("```", pos, stop) >= 0 and parameters.takes_a_document(free):
         return True
-    tool, fields = decision.calls[-1].tool, _FIELD_LINE.finditer(text, line, stop)
-    return not any(tools.has_parameter(tool, field[1].lower()) for field in fields)
+    keys = (key[key.lastindex or 0] for key in _KEY.finditer(source.text, pos, stop))
+    return bool(free) and any(key in free or key.lower() in free for key in keys)
 
 
 def ends_in_closer(text: str, also: str = "\0") -> bool:

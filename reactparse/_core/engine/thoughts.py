@@ -1,7 +1,7 @@
 """Collecting the thought: the open text between the marks of a reply."""
 
 from ..lexer.marks import Mark
-from ..text.patterns import lazy
+from ..text.patterns import lazy, skip_space
 
 _TRAILING_OPENER = lazy(r"(?:^|\s)(?:`{2,12}|~{3,12})\w{0,12}\Z")
 
@@ -25,6 +25,10 @@ class Thoughts:
             self.cut(mark, mark.start, self._text.find("\n", mark.end) % (len(self._text) + 1))
         else:
             self.cut(mark, mark.start, -1 if mark.role == "observation" else mark.end)
+
+    def has_words(self, start: int, pos: int) -> bool:
+        """Whether the last piece of thought between these places is more than white space."""
+        return self._from >= 0 and skip_space(self._text, max(self._from, start)) < pos
 
     def before(self, pos: int) -> str:
         text, spans = self._text, self._spans

@@ -9,17 +9,12 @@ from ..readers.prose import Body
 from ..readers.source import Source
 from ..text.patterns import skip_space
 from .chain import FIRST, LAST, READER_AT, Reader, read_at
+from .closers import weigh_closers
 from .decide import decide
+from .intent import may_be_attempt, weigh_made_up, weigh_place
 from .log import debug_log
 from .ranking import Ranking
-from .surroundings import (
-    are_adjacent,
-    ends_in_closer,
-    may_be_attempt,
-    weigh_fenced_label,
-    weigh_made_up,
-    weigh_setting,
-)
+from .surroundings import are_adjacent, ends_in_closer, weigh_unlabelled
 from .thoughts import Thoughts
 
 
@@ -28,7 +23,7 @@ class Walk:
 
     __slots__ = (
         *("_cursor", "_opened", "_to_stop", "body", "log", "ranking", "reasoned", "source"),
-        *("_erased", "_made_up", "_passed", "thoughts"),
+        *("_erased", "_made_up", "_passed", "knows_reasoning", "thoughts"),
     )
 
     def __init__(self, text: str, grammar: Grammar, to_stop: bool) -> None:
@@ -40,10 +35,12 @@ class Walk:
         self.thoughts = Thoughts(text, cursor.pos)
         self.ranking = Ranking(text, grammar)
         self._passed: Mark | None = None  # the last action label or object that decided nothing
-        self._made_up: tuple[Mark, Mark] | None = None  # the same, and the turn that followed it
+        self._made_up: tuple[Mark, Mark | None] | None = None  # a made-up turn, and that attempt
         self._erased: Candidate | None = None  # a decision between two closers of reasoning
         self._opened = 0  # where the last reasoning starts
         self.reasoned = 0 if grammar.thinking else -1  # and where the first does
+        # Until this, a lone closer may still come and make reasoning of all before it.
+        self.knows_reasoning = grammar.thinking is not None
 
     @property
     def in_reasoning(self) -> bool:
@@ -53,7 +50,9 @@ class Walk:
         self._walk()
         best, rules = self.ranking.best, self.source.grammar.rules
         if best and self._erased and self._erased.calls not in ([], best.calls):
-            best.repairs.add("dropped_call")
+            best.repairs.add(
+                "dropped_call", self.source.text[self._erased.start : self._erased.end]
+            )
         if best and not rules:
             return best
         if self.in_reasoning:
@@ -67,8 +66,8 @@ class Walk:
         return best
 
     def _walk(self) -> None:
-        cursor, size, goes_on = self._cursor, len(self.source.text), False
-        while mark := cursor.next(size):
+        size, goes_on = len(self.source.text), False
+        while mark := self._next(size):
             role, ranking = mark.role, self.ranking
             if role == "end":
                 self.body.end = mark.start
@@ -76,6 +75,8 @@ class Walk:
                 return
             if (best := ranking.best) and not ranking.stop and ranking.ends_turn(best, mark):
                 ranking.stop_at(mark)
+            if ranking.stop and self.knows_reasoning and not self._reads_on():
+                return
             if ranking.stop and not (goes_on := goes_on or self._matters(mark.start)):
                 return
             if reader := READER_AT.get(role):
@@ -87,26 +88,34 @@ class Walk:
                 if not (goes_on := goes_on or self._matters(mark.start)) and not self._to_stop:
                     return
 
+    def _next(self, stop: int) -> Mark | None:
+        met = self._cursor.marks
+        mark = self._cursor.next(stop)
+        self.source.count_marks(self._cursor.marks - met)
+        return mark
+
+    def _reads_on(self) -> bool:
+        """Whether an option asks for what follows the end of the turn."""
+        grammar, best = self.source.grammar, self.ranking.best
+        return bool(grammar.rules) or (grammar.prefer == "final" and not (best and best.answer))
+
     def _matters(self, pos: int) -> bool:
         """Whether the text from `pos` could still change a decision that is made."""
-        grammar, best = self.source.grammar, self.ranking.best
-        if grammar.rules or (grammar.prefer == "final" and not (best and best.answer)):
+        if self._reads_on():
             return True
-        text = self.source.text
+        text, grammar = self.source.text, self.source.grammar
         self.source.spend((len(text) - pos) // 16)
         return grammar.thinking is None and lone_closer().search(text, pos) is not None
 
     def _read(self, reader: Reader, mark: Mark) -> None:
         found = read_at(reader, self.source, mark)
-        if mark.label:
-            if found and mark.context.example and not (self.body.labelled or self.ranking.best):
-                weigh_fenced_label(found, self.source.text, mark)
-            self.body.last = mark
-            if not mark.tentative:
-                self.body.labelled = True
-        elif found and found.decides and (mark.inline or not mark.token):
+        if found and found.decides:
             best = self.ranking.best
-            weigh_setting(found, self.source, self.body, mark, bool(best and best.calls))
+            weigh_place(found, self.source, self.body, mark, bool(best and best.calls))
+            if mark.role in ("json", "bare"):
+                weigh_unlabelled(found, self.source, self.body)
+        if mark.label:
+            self.body.note_label(mark)
         if not self._decides(reader, mark.start, found) or not found:
             if may_be_attempt(self.source.text, mark, self.body):
                 self._passed = mark
@@ -118,7 +127,7 @@ class Walk:
                 self.thoughts.cut(mark, mark.start, self._cursor.pos)
             return
         if self._made_up:
-            weigh_made_up(found, *self._made_up)
+            weigh_made_up(found, self.source.text, *self._made_up)
         self._cursor.move(found.end, found.rank != QUOTED)
         if best := self.ranking.best:
             self.ranking.take(best, found, mark)
@@ -131,6 +140,8 @@ class Walk:
 
     def _decides(self, reader: Reader, pos: int, found: Candidate | None) -> bool:
         decides = found is not None and found.decides and decide(found, self.source.grammar)
+        if found and decides:
+            weigh_closers(found, self.source)
         if self.log:
             verdict = "read a decision" if decides else "passed: no decision of its kind there"
             if found and found.failure:
@@ -153,13 +164,11 @@ class Walk:
     def _note(self, mark: Mark) -> None:
         """A mark that no reader reads."""
         role, body, text = mark.role, self.body, self.source.text
-        if self._passed and role in ("observation", "question"):
-            if not (mark.tentative or self.ranking.best):
-                self._made_up, self._passed = self._made_up or (self._passed, mark), None
+        if role in ("observation", "question") and not (mark.tentative or self.ranking.best):
+            self._note_turn(mark)
+        self.knows_reasoning = self.knows_reasoning or role in ("unthink", "restart")
         if mark.label:
-            body.last = mark
-            if not mark.tentative and role != "question":
-                body.labelled = True
+            body.note_label(mark)
         elif role == "think":
             self._opened = mark.start
             self.reasoned = mark.start if self.reasoned < 0 else self.reasoned
@@ -172,7 +181,7 @@ class Walk:
             self.body, self.reasoned = Body(mark.end, body.end), 0
             self._passed = self._made_up = None
         elif role == "strange":
-            body.strange = True
+            body.strange = body.strange or text[mark.start : mark.end]
             return
         elif role == "turn" and skip_space(text, body.start) >= mark.start:
             body.start = mark.end
@@ -181,6 +190,13 @@ class Walk:
         if self.ranking.best and (role == "thought" or role == "think"):
             self.ranking.rest_at(mark)
         self.thoughts.cut_at(mark)
+
+    def _note_turn(self, turn: Mark) -> None:
+        """A reply may open with the last question or result. After its own words, one is made up."""
+        if self._made_up and self._made_up[1]:
+            return
+        if self._passed or self.thoughts.has_words(self.body.start, turn.start):
+            self._made_up, self._passed = (turn, self._passed), None
 
     def _after_reasoning(self, closer: Mark) -> None:
         """The body starts after it, but for rules, which also read what stands before."""

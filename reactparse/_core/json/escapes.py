@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..results.repairs import Repairs
-from ..text.patterns import lazy
+from ..text.patterns import around, lazy
 
 _LETTER_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _UNICODE = r"u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}"
@@ -70,19 +70,19 @@ def unescape(body: str, python: bool, repairs: Repairs) -> str:
     if invalid or (not python and "\\'" in single):
         repairs.add("bad_escape")
     if invalid and _MARKDOWN_NAME.fullmatch(body):
-        repairs.add("doubtful_escape")
+        repairs.add("markdown_escape", body)
         return body.replace("\\_", "_")
     if invalid and (path := _WHOLE_PATH.fullmatch(body)):
         if not path["root"] and _VALID_ESCAPE[python].search(single):
-            repairs.add("mixed_escapes")
+            repairs.add("mixed_escapes", body)
         return body if body.count("\\\\") == body.startswith("\\\\") else body.replace("\\\\", "\\")
     if invalid and _A_COMMAND.search(single) and not _NO_COMMAND.search(single):
         return _decoded(body, python, lambda at: body[at + 1] not in "\\\"'/u")
     two_readings = "\n" in body or invalid or quotes_bare
     if quotes_bare or (two_readings and _NO_COMMAND.search(single)):
-        repairs.add("mixed_escapes")
-    elif has_doubtful_escape(f'"{body}'):
-        repairs.add("mixed_escapes" if invalid else "doubtful_escape")
+        repairs.add("mixed_escapes", around(body, body.index("\\")))
+    elif doubt := _DOUBTFUL_ESCAPE.search('"' + body.replace("\\\\", "\0\0")):
+        repairs.add("mixed_escapes" if invalid else "doubtful_escape", around(body, doubt.start()))
     if not (invalid or python or "\\'" in single):
         with suppress(ValueError):  # at a bare quote
             return str(_LENIENT.decode(f'"{body}"'))

@@ -135,6 +135,8 @@ class JSONReader:
             self._words = keyword is not None
             value, end = self._value(pos, ")", 1)
             found[key] = value, text[pos:end]
+            if key == text[pos:end]:  # f(path=path)
+                self.repairs.add("variable", str(key))
             pos = skip_space(text, end)
             if text.startswith((",", "，"), pos):
                 pos = skip_space(text, pos + 1)
@@ -210,6 +212,8 @@ class JSONReader:
             raise self._unexpected(len(text), "a value")
         if self._words and (word := _BARE_VALUE.match(text, pos)):
             self.repairs.add("bare_value")
+            if self._python and word[0].islower() and "_" in word[0]:
+                self.repairs.add("variable", word[0])
             return word[0], word.end()
         raise self._unexpected(pos, "a value")
 
@@ -317,7 +321,7 @@ class JSONReader:
                 if not comma:
                     raise JSONError("malformed", "a repeated key", pos)
                 if members[key] != value:
-                    repairs.add("repeated_key")
+                    repairs.add("repeated_key", key)
             elif not comma:
                 repairs.add("missing_comma")
             members[key] = value

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..results.repairs import Repairs
 from ..syntax.families import FAMILIES
-from ..text.patterns import lazy
+from ..text.patterns import around, lazy
 from ..text.quotes import quote_end
 from .escapes import unescape
 
@@ -45,6 +45,8 @@ _FOLLOWERS = {
     "]": lazy(_ANYWHERE + r"""|\s*[,，]|\s+["'{\[]"""),
     ")": lazy(_ANYWHERE + r"|\s*[,，)）]"),
 }
+# An inner quote that this follows may as well close the string: "rm " + path, or "a" "b".
+_AFTER_A_CLOSER = lazy(r"""[ \t]{0,9}(?:\+|% |\.\w{1,20}\()|[ \t]{1,9}["'\w]""")
 _CURLY_END = lazy(r'”(?=\s*(?:[,，]\s*["“]|[}｝]))')
 
 
@@ -106,6 +108,8 @@ def _closing_quote(
             if before.isdigit() and after == " ":
                 continue  # inches
             raise JSONError("malformed", "expected a comma after the string", end)
+        if not paired and _AFTER_A_CLOSER.match(text, end):
+            repairs.add("open_quote", around(text, start))
         paired = not paired
     if first and (curly := _curly_end(text, pos, len(text), repairs)):
         return curly

@@ -16,6 +16,7 @@ _HEDGE = lazy(HEDGES)
 _CLAUSE_END = lazy(r"[.!?,。！？，]")
 _SENTENCE_ENDS = tuple(".!?:;。！？：；…\"'”)]}）>-—,，")
 _JUDGED_TOKENS = frozenset({"think", "unthink", "turn", "end"})
+_WORDS_GO_ON = lazy(r" (?:tags?|tokens?|blocks?|and|or)\b")
 _GOES_ON = lazy(r"[ \t]{0,9}[a-z,.;)]|[ \t\r\n]{0,40}\Z")
 
 
@@ -39,6 +40,14 @@ def is_mention(text: str, mark: Mark) -> bool:
     return mark.inline and bool(_GOES_ON.match(text, mark.end))
 
 
+def _is_word_of_a_sentence(text: str, opener: Mark) -> bool:
+    """As in "Models open with <think> and then reason"."""
+    before = text[max(0, opener.start - 2) : opener.start]
+    return (
+        opener.inline and before[:1].isalpha() and _WORDS_GO_ON.match(text, opener.end) is not None
+    )
+
+
 class Cursor:
     """Gives the marks that count where they stand, each with its context.
 
@@ -48,7 +57,7 @@ class Cursor:
 
     __slots__ = (
         *("_at_line", "_body", "_decided", "_floor", "_lexer", "_lone_closers", "context", "pos"),
-        *("reasoning", "text"),
+        *("marks", "reasoning", "text"),
     )
 
     def __init__(self, lexer: Lexer, text: str, thinking: bool | None) -> None:
@@ -56,6 +65,7 @@ class Cursor:
         self.pos = self._body = int(text.startswith("\ufeff"))  # _body: where the reply begins
         self._floor = 0  # the end of the last payload or token: an earlier quote is closed
         self.context = START
+        self.marks = 0  # how many it has met, whether they counted or not
         self.reasoning: re.Pattern[str] | None = reasoning_closer() if thinking else None
         self._lone_closers = thinking is None
         self._at_line, self._decided = True, False
@@ -88,6 +98,7 @@ class Cursor:
                 self.pos = stop
                 break
             self.pos = mark.end
+            self.marks += 1
             if label := mark.label:
                 if mark.tentative and not self._label_counts(mark):
                     continue
@@ -129,8 +140,9 @@ class Cursor:
         assert mark.token
         role, example = mark.role, self.context.example
         if role == "think":
-            self.reasoning = None if example else mark.token.closer
-            return not example
+            is_word = example or _is_word_of_a_sentence(self.text, mark)
+            self.reasoning = None if is_word else mark.token.closer
+            return not is_word
         if role == "unthink":
             if not self._lone_closers or example or (self._decided and is_mention(self.text, mark)):
                 return False

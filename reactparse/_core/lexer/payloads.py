@@ -4,6 +4,7 @@ A payload's own quoting (a fence, a heredoc, a string) hides marks. A doubtful l
 if the labels after it make a round. Like a cursor, this can be stopped and resumed.
 """
 
+from ..results.repairs import MAX_MARKS
 from ..text.heredocs import heredocs_end
 from ..text.patterns import LOOK_BACK, announces, lazy, line_before, skip_space
 from ..text.quotes import has_odd_quotes, open_quote, quote_end
@@ -39,13 +40,13 @@ class Payload:
     """The text from `start` on, which `opener` introduced.
 
     After the walk, `doubts` holds the guesses that it took, and `unfinished` says that a heredoc
-    never ended. `searched` is how far the walk looked.
+    never ended. `searched` is how far the walk looked, and `marks` how many it met.
     """
 
     __slots__ = (
         *("_answer", "_closer", "_context", "_doubt", "_doubt_role", "_fences", "_lexer"),
         *("_opener", "_own", "_start", "_thinks", "_unquoted", "doubts", "pos", "searched"),
-        "unfinished",
+        *("marks", "unfinished"),
     )
 
     def __init__(
@@ -53,6 +54,7 @@ class Payload:
     ) -> None:
         self._lexer, self._opener, self._context, self._answer = lexer, opener, context, answer
         self.pos = self.searched = self._start = self._unquoted = start
+        self.marks = 0
         self.doubts: tuple[str, ...] = ()
         self.unfinished = self._thinks = False
         self._fences: list[str] = []  # those open inside the payload
@@ -78,6 +80,9 @@ class Payload:
         kind = ANSWER_TEXT if self._answer else INPUT_TEXT
         while mark := self._lexer.next(text, self.pos, stop, kind, self._unquoted):
             self.pos = mark.end
+            self.marks += 1
+            if self.marks > MAX_MARKS:
+                break
             if self._closer and self._follows_closer(text, self._closer, mark):
                 return self._closer
             if mark.fence:

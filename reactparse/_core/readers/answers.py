@@ -3,10 +3,10 @@
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import ANSWER_TEXT, Mark, label_mark
 from ..lexer.tokens import token_after
-from ..results.repairs import GUESSES, Refusal, Repairs
+from ..results.repairs import Refusal, Repairs, is_certain
 from ..syntax.steps import STEP_ENDS
 from ..text.fences import LEAD_IN
-from ..text.patterns import LOOK_BACK, lazy, skip_space
+from ..text.patterns import LOOK_BACK, around, lazy, skip_space
 from .bare import read_unlabelled
 from .candidates import IMPLICIT, QUOTED, Candidate, Written
 from .grammar import Grammar
@@ -47,21 +47,21 @@ def _labelled_answer(source: Source, mark: Mark) -> Candidate | None:
             raise Refusal("malformed")
         repairs.add("dropped_call")
     if mark.inline and label.lower and not starts_sentence(text, mark.start):
-        repairs.add("loose_label")
+        repairs.add("inline_label")
     if "\nfinal_answer(" in answer:
         repairs.add("loose_end")  # the answer is given once more, in code
     closed = following is not None
     if following and following.label and _may_go_on(source, answer, end, following):
-        repairs.add("loose_end")
+        repairs.add("loose_end", around(text, following.start))
         closed = False
     elif following and following.role == "action":  # the answer may be the last line of a plan
         written = _NAME_ON_LINE.match(text, following.end)
         name = source.grammar.names[written[1]]  # type: ignore[index]
         if not (name.nothing or name.finish):
-            repairs.add("dropped_call")
+            repairs.add("dropped_call", text[following.start : following.start + LOOK_BACK])
             closed = written.end() < len(text)  # type: ignore[union-attr]
     if inner := step_in(answer, source.grammar):
-        repairs.add("step_in_answer")
+        repairs.add("step_in_answer", answer)
     return Candidate("lines", inner or answer, end, closed, repairs)
 
 
@@ -80,7 +80,7 @@ def step_in(answer: str, grammar: Grammar) -> list[Written] | str | None:
     if not step.written:  # with no key for an action, it is a structured answer
         return step.answer if step.answer and _ACTION_KEY.search(answer) else None
     name = grammar.names[step.written[0].name]
-    is_whole = step.written[0].raw and GUESSES.isdisjoint(step.repairs)
+    is_whole = is_certain(step.repairs) and step.written[0].raw
     if name.finish:
         return step.written[:1] if is_whole else None
     return answer if name.listed or (is_whole and not grammar.tools) else None
@@ -115,7 +115,9 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
     if following and following.token and following.token.text in token.closers:
         end = following.end
     elif following and following.label:
-        repairs.add("loose_end")
+        repairs.add("loose_end", around(text, following.start))
+    elif not (following or token.special):
+        repairs.add("unclosed_tag")
     if mark.inline and not token.special and _WORDS_FOLLOW.match(text, mark.end):
         return None  # "… in <answer> tags"
     if not answer.strip():

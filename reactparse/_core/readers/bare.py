@@ -152,6 +152,7 @@ def _listed_as_strings(source: Source, mark: Mark, pos: int) -> Candidate | None
             if calls:
                 raise Refusal("malformed")
             return None  # a list of names, or other data
+        source.count_marks()
         inner = Source(item, source.grammar)
         found = read_calls(inner, Mark("bare", 0, 0), head, read_bracket(inner, head.end() - 1))
         if (close_list(inner, found) if head["list"] else found).end < len(item.rstrip()):
@@ -160,4 +161,6 @@ def _listed_as_strings(source: Source, mark: Mark, pos: int) -> Candidate | None
             call.span = places[index]
         calls += found.written
         repairs.update(found.repairs)
-    return Candidate("bracket", calls, end, True, repairs)
+    candidate = Candidate("bracket", calls, end, True, repairs)
+    candidate.is_list = True
+    return candidate

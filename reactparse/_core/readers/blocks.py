@@ -5,7 +5,7 @@ from ..results.repairs import Refusal, Repairs
 from ..syntax.steps import DOCUMENT_FENCES, SHELL
 from ..text.fences import Fence, fence_closers, fenced_body
 from ..text.heredocs import past_heredocs
-from ..text.patterns import lazy, skip_space_back
+from ..text.patterns import around, lazy, skip_space_back
 from .source import Source
 
 _LEADS_ON = lazy(r"(?m)(?:^#{1,6} .*|[:：])\Z")
@@ -33,8 +33,8 @@ def read_block(
         stop, _ = source.payload(opener, context, closer.end, False, Repairs())
         for later, regular in fence_closers(text, fence, stop):
             if regular and later.start > closer.start:
+                repairs.add("inner_fence", around(text, closer.start))
                 closer = later
-                repairs.add("inner_fence")
     body, closed = fenced_body(text, fence, closer), not heredoc_is_open
     if fence.info in DOCUMENT_FENCES:
         closed = closer.end < len(text)  # else the fence could be an inner opener, cut short

@@ -6,7 +6,7 @@ from ..json.strings import JSONError
 from ..lexer.marks import ANSWER_TEXT, NAME, Mark
 from ..results.repairs import LimitReached, Refusal, Repairs
 from ..syntax.dialects import NO_INPUT
-from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space_back
+from ..text.patterns import LOOK_BACK, around, lazy, line_before, line_end, skip_space_back
 from ..text.quotes import quote_end
 from .blocks import read_block
 from .candidates import Candidate, Literals, Written
@@ -106,6 +106,7 @@ def read_calls(source: Source, mark: Mark, head: re.Match[str], bracket: Bracket
         following = _NEXT_CALL.match(text, end)
         if arguments is None and not following and end < len(text):
             end = _stray_closer(source, mark, head.end() - 1, end, repairs)
+        source.count_marks()
         calls.append(_written(text, head, end, arguments, repairs))
         if not following or len(calls) == source.grammar.max_calls:
             break
@@ -113,7 +114,7 @@ def read_calls(source: Source, mark: Mark, head: re.Match[str], bracket: Bracket
         if head["below"] and _MORE_WORDS.match(text, bracket[0]):
             break  # a sentence that starts like a call
         if head["then"]:  # this call may need the result of the last
-            repairs.add("joined_calls")
+            repairs.add("joined_calls", text[head.start("name") : bracket[0]])
     candidate = Candidate("bracket", calls, end, True, repairs)
     if not following and end < len(text):
         if _OPERATOR.match(text, end):
@@ -150,13 +151,15 @@ def _written(
     if not written.in_code:
         written.value = raw if len(raw) < 5 and raw.lower() in NO_INPUT else None
     elif arguments is None and _VARIABLE.fullmatch(raw[:LOOK_BACK]):
-        repairs.add("bare_value")
+        is_word = raw.isalnum()
+        repairs.add("bare_value" if is_word else "variable", raw)
     return written
 
 
 def close_list(source: Source, candidate: Candidate) -> Candidate:
     """Take in the end of `[call, call]`."""
     text, end = source.text, candidate.end
+    candidate.is_list = True
     if len(candidate.written) != source.grammar.max_calls:
         closer = _LIST_END.match(text, end)
         if not closer:
@@ -178,6 +181,6 @@ def _stray_closer(source: Source, mark: Mark, opener: int, end: int, repairs: Re
     for last in (line, stop) if left in "[【" else (line,):
         rest = text[end:last]
         if rest.endswith(right) and rest.count(right) > rest.count(left) and rest.strip(right):
-            repairs.add("stray_bracket")
+            repairs.add("stray_bracket", around(text, end))
             return last
     return end

@@ -51,14 +51,16 @@ class Written:
 class Candidate:
     """Calls as `written`, an `answer` or a `failure`, up to `end`. With none, it is text to pass.
 
-    `closed` says that its own closer or a later mark ends it, so it was not cut off.
+    `closed` says that its own closer or a later mark ends it, so it was not cut off. `is_list` says
+    that its calls stand in one list, and `in_example` that it stands in a fence after prose.
     """
 
     __slots__ = (
         *("answer", "below", "calls", "closed", "decides", "end", "failure", "format", "rank"),
-        *("repairs", "start", "thought", "written"),
+        *("distinct", "in_example", "is_list", "repairs", "start", "thought", "written"),
     )
     calls: list[Call]  # what the engine makes of `written`
+    distinct: list[Call]  # the same, less the repeats within one list
 
     def __init__(
         self, format: str, found: list[Written] | str, end: int, closed: bool, repairs: Repairs
@@ -72,6 +74,7 @@ class Candidate:
         self.decides = found != []
         self.start = self.rank = -1  # unless a reader knows better, they are the mark's
         self.thought = ""
+        self.is_list = self.in_example = False
         self.failure: Refusal | None = None
         self.below: tuple[str, int] | None = None  # a block right under the last call, and its end
 
@@ -84,5 +87,5 @@ def passed(end: int) -> Candidate:
 def failed(refusal: Refusal, end: int, rank: int = -1) -> Candidate:
     candidate = passed(end)
     candidate.failure, candidate.rank = refusal.with_traceback(None), rank
-    candidate.decides, candidate.calls = True, []
+    candidate.decides, candidate.calls, candidate.distinct = True, [], []
     return candidate

@@ -54,7 +54,7 @@ def read_command(source: Source, label: Mark) -> Candidate:
     if line > 0 and not _goes_on(text, start, line):
         end, following = skip_space_back(text, line), label
     if _SENTENCE_FOR_COMMAND.match(text, start, end):
-        repairs.add("prose")
+        repairs.add("chatter", text[start:end])
     span = label.start, end
     return for_default_tool(source, "lines", text[start:end], span, bool(following), repairs)
 
@@ -74,7 +74,7 @@ def for_default_tool(
     if not code.strip():
         return failed(Refusal("malformed", "no_code"), span[1])
     if not _NO_COMMENT.search(code):
-        repairs.add("only_comments")
+        repairs.add("only_comments", code)
     call = Written(str(source.grammar.default_tool), code, span, code, {0: (code, code)})
     if (head := _FINAL_ANSWER.match(code)) and source.grammar.names["final_answer"].finish:
         try:

@@ -5,7 +5,7 @@ from ..lexer.labels import Vocabulary, fold_label
 from ..lexer.marks import NAME, Context, Mark
 from ..results.repairs import Refusal, Repairs
 from ..results.steps import Input
-from ..syntax.dialects import NO_INPUT, NO_INPUT_IN_WORDS, PAUSE
+from ..syntax.dialects import NO_INPUT, NO_INPUT_IN_WORDS, PAUSE, WITHDRAWN
 from ..text.fences import LEAD_IN, Fence
 from ..text.patterns import LOOK_BACK, lazy, line_end, skip_space
 from ..text.quotes import (
@@ -16,6 +16,7 @@ from ..text.quotes import (
     quote_end,
     unquote,
 )
+from ..text.sentences import chatter_in
 from .blocks import read_block
 from .source import Source, json_refusal
 from .values import JSON_OPENERS, json_or_text, meant_as_json
@@ -41,7 +42,7 @@ _REMARK_AFTER_QUOTE = lazy(
 _NEXT_LINE = lazy(
     rf"(?:\s*\n|)(?:---+\Z|\**(?:{PAUSE})\**\.?(?![^\r\n])|[ \t>*\[-]{{0,9}}(\w{{1,20}}))"
 )
-_NO_INPUT_IN_WORDS = lazy(NO_INPUT_IN_WORDS)
+_NO_INPUT_IN_WORDS, _WITHDRAWN = lazy(NO_INPUT_IN_WORDS), lazy(WITHDRAWN)
 _STRAY_EMPHASIS = lazy(r"\*\* ?(?=\{)")
 _LINE_THEN_FENCE = lazy(r"[^\W\d][^\n`=(]{0,120}[:：][ \t\r]*\n\s{0,9}(?=```)")
 _ARGUMENTS_START = lazy(rf"""{NAME}(?:\(\s*(?:\Z|["'{{]|\w+(?:\s*=|\Z))|=["'])""")
@@ -65,7 +66,7 @@ def read_input(source: Source, opener: Mark, context: Context, pos: int, repairs
             return text[start:end], None, end, True  # labels inside the string are text
     end, mark = source.payload(opener, context, pos, False, repairs)
     if mark and mark.tentative and mark.role != "action":
-        repairs.add("loose_label")
+        repairs.add("loose_label", text[mark.start : line_end(text, mark.start, 60)])
     if end <= start:
         return "", None, pos, mark is not None
     return _text_input(source, opener, context, (pos, start, end), mark is not None, repairs)
@@ -92,25 +93,32 @@ def _text_input(
     text, (pos, start, end) = source.text, span
     raw = text[start:end]
     if says_no_input(raw):
-        repairs.add("dropped_remark")
+        repairs.add("dropped_note")
         return raw, "", end, closed
     if quoted := raw[0] in '"`' and _REMARK_AFTER_QUOTE.match(raw):
-        repairs.add("dropped_remark")
         return quoted[0], None, start + quoted.end(), True
     if raw.endswith("```") and raw.count("```") == 2 and (lead := _LINE_THEN_FENCE.match(raw)):
-        repairs.add("dropped_remark")
+        repairs.add("dropped_remark", lead[0])
         return _fenced_input(source, opener, context, start + lead.end(), repairs)
     if raw.strip("`") and unquote(raw) is not None:
         return raw, None, end, True
     if is_left_open(raw) or (closed and ends_in_block_quote(raw)):
-        repairs.add("open_quote")
+        repairs.add("open_quote", raw[-40:])
         closed = False
     if "\n" in raw and opener.role == "input" and may_have_ended(raw, source.grammar.vocabulary):
-        repairs.add("loose_end")
+        repairs.add("loose_end", raw.partition("\n")[2])
     line = text.rfind("\n", pos, start) + 1
+    if not line and "\n" in raw and (sentence := remark_under(raw)):
+        repairs.add("chatter", sentence)
     if line and "\n" in raw:  # several lines that start on their own keep their indentation
         raw = text[line:end]
     return raw, None, end, closed
+
+
+def remark_under(raw: str) -> str:
+    """The words in a plain input of several lines that may be no part of it, or ""."""
+    below = raw.partition("\n")[2].lstrip("\r\n")
+    return below if _WITHDRAWN.match(below) and not below[0].islower() else chatter_in(raw)
 
 
 def says_no_input(raw: str) -> bool:
@@ -150,8 +158,8 @@ def _fenced_input(
 ) -> Given:
     body, end, closed = read_block(source, opener, context, start, repairs)
     repairs.add("unwrapped")
-    if not source.ends(end):
-        repairs.add("dropped_remark")  # the input may be a text that only starts with a block
+    if not source.ends(end):  # the input may be a text that only starts with a block
+        repairs.add("dropped_remark", source.text[end : end + LOOK_BACK])
     value = json_or_text(body, source.grammar.max_depth, repairs)
     return source.text[start:end], value, end, closed
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from ..lexer.cursor import starts_sentence
-from ..lexer.marks import JSON_START, Mark
-from ..results.repairs import GUESSES, LimitReached, Refusal, Repairs
+from ..lexer.marks import JSON_START, Mark, label_mark
+from ..results.repairs import LimitReached, Refusal, Repairs, is_certain
 from ..syntax.dialects import LINKING_WORD, PAUSE, TOOL_DESCRIPTION
 from ..text.fences import LEAD_IN
 from ..text.patterns import lazy, skip_space
+from ..text.sentences import is_prose
 from ..tools.names import is_sentence
 from .action_brackets import CALL_HEAD, INPUT_BELOW, NO_INPUT_NEEDED, name_and_bracket
 from .action_line import LINE_REACH, ActionLine, next_label
@@ -23,6 +24,7 @@ _NARRATION = lazy(r"(?![a-z])[^\W\d][^(（\[【=;:：]*[.。…:：]")
 _FILLER_LINE = lazy(rf"{PAUSE}|[-`*_]*")
 _DESCRIPTION = lazy(TOOL_DESCRIPTION)
 _LINKING_WORD = lazy(LINKING_WORD)
+_PURPOSE = lazy(r"to [a-z]+ |tool\Z")
 _FIRST_WORD = lazy(r"[`*\[]*(\w*)")
 _CLOSING_RUN = lazy(r"\s*(?:`+|~~~+)(?!\w)")
 
@@ -168,7 +170,7 @@ def _restates_call(line: ActionLine, pos: int) -> bool:
     """Whether the object at `pos` is no input, but a whole step with this name and an input."""
     source = line.source
     step = JSON_START.match(source.text, pos) and read_json_step(source, pos, promised=False)
-    call = step.written[0] if step and step.written and GUESSES.isdisjoint(step.repairs) else None
+    call = step.written[0] if step and step.written and is_certain(step.repairs) else None
     return bool(call and call.name == line.written and call.raw)
 
 
@@ -185,10 +187,11 @@ def _input_label(line: ActionLine) -> Candidate | None:
         return passed(mark.end)
     repairs = Repairs()
     if between and not _FILLER_LINE.fullmatch(between):
-        repairs.add("dropped_remark")
+        repairs.add("dropped_note" if is_prose(between) else "dropped_remark", between)
     if tool := line.leading_tool(name):
+        rest = name[len(tool) :].strip(" (（")
         name = tool
-        repairs.add("dropped_remark")
+        repairs.add("dropped_note" if _PURPOSE.match(rest) else "dropped_remark", rest)
     candidate = line.with_input(name, label, label.end, repairs)
     if mark.tentative and _DESCRIPTION.search(text, line.start, candidate.end + 40):
         return passed(mark.end)  # a tool's definition, copied from the prompt
@@ -231,8 +234,13 @@ def _name_alone(line: ActionLine) -> Candidate | None:
 
 def _answer_below(line: ActionLine) -> Candidate:
     repairs = Repairs()
-    end, following = line.source.payload(line.mark, line.mark.context, line.end, True, repairs)
-    return Candidate("lines", line.source.text[line.end : end], end, following is not None, repairs)
+    source, start = line.source, line.end
+    below = skip_space(source.text, start)
+    label = source.vocabulary.label_at(source.text, below)
+    if label and label.everyday and label.colon and label.role in ("observation", "final"):
+        start = label_mark(source.text, label, below, False).end  # "Result: 42"
+    end, following = source.payload(line.mark, line.mark.context, start, True, repairs)
+    return Candidate("lines", source.text[start:end], end, following is not None, repairs)
 
 
 def _doubts_about_name(line: ActionLine, below: str) -> Repairs:
@@ -242,7 +250,9 @@ def _doubts_about_name(line: ActionLine, below: str) -> Repairs:
     if not _FILLER_LINE.fullmatch(below):
         if not _TALK.fullmatch(below):
             raise Refusal("malformed", "no_input_label", name=name.tool)
-        repairs.add("dropped_remark")
+        parameters = line.source.parameters_of(name.tool)
+        if not parameters or parameters.names:
+            repairs.add("dropped_remark", below)
     elif NO_INPUT_NEEDED.search(written):
         repairs.add("tool_name")
     elif written.count(" ") > name.tool.count(" ") and not line.is_tool(written):

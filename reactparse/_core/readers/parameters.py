@@ -8,7 +8,7 @@ from ..json.strings import JSONError
 from ..lexer.tokens import Found, Token, all_tokens, argument_closer, may_become_token, token_after
 from ..results.repairs import LimitReached, Refusal, Repairs
 from ..syntax.steps import TEXT_KEYS
-from ..text.patterns import lazy, skip_space
+from ..text.patterns import around, lazy, skip_space
 from .candidates import Literals
 from .source import Source
 
@@ -21,6 +21,7 @@ _KEY_AFTER_SLIP = lazy(
 _SLIPPED_OPENER = lazy(r"\s{0,40}(?:<\w|\w{1,64}</)")
 _ELEMENT = lazy(r"<([^\W\d][\w.-]{0,127})>")
 _ENTITY = lazy(r"&(?:amp|lt|gt|quot|apos);")
+_LINE_BEFORE_TAG = lazy(r"\r?\n[ \t]{0,40}\Z")
 _GROUP_TAG = lazy(r"\s*</?parameters>")
 
 
@@ -30,6 +31,7 @@ def read_parameters(source: Source, ahead: Found, repairs: Repairs) -> tuple[Lit
     parameters: Literals = {}
     while (token := ahead[1]) and token.role == "argument":
         start, _, key, pos = ahead
+        source.count_marks()
         if slipped := token.partial:
             token, key, pos = _after_slip(text, token, pos, repairs)
         stop, end, ahead = value_end(source, token, pos, repairs)
@@ -42,7 +44,12 @@ def read_parameters(source: Source, ahead: Found, repairs: Repairs) -> tuple[Lit
             head, closer, rest = written.rpartition(f"</{key}>")
             written = head if closer and not rest.strip() else written
         if "<" in written and _holds_half_an_opener(written, token):
-            repairs.add("slipped_tag")
+            repairs.add("token_in_value", written)
+        if stop == end and not token.row.framed:  # the next tag starts its own line
+            written = _LINE_BEFORE_TAG.sub("", written)
+        while ahead[1] and ahead[1].text == token.closers[0]:
+            repairs.add("slipped_tag")  # the closer was written twice
+            end, ahead = ahead[3], token_after(text, ahead[3])
         if token.row.cdata and written.startswith("<![CDATA[") and written.endswith("]]>"):
             parameters[key] = written[9:-3], written[9:-3]
         else:
@@ -93,11 +100,13 @@ def value_end(
     text, depth, pos = source.text, 0, start
     if opener.row.cdata and text.startswith("<![CDATA[", start):
         pos = text.find("]]>", start) % (len(text) + 1)
-    unpaired = None
+    unpaired, bare_opener = None, opener.closers[0].replace("</", "<")
+    bare_opener = "\0" if bare_opener in opener.text else bare_opener
     while closer := opener.closer.search(text, pos):
         stop = closer.start()
         if text.find("<", pos, stop) >= 0:
             depth += len(opener.pattern.findall(text, pos, stop))
+            depth += text.count(bare_opener, pos, stop)  # the same tag with no key
         pos = closer.end()
         ahead = token_after(text, pos)
         if ahead[1] or ahead[0] == len(text) or may_become_token(text, ahead[0]):
@@ -105,14 +114,14 @@ def value_end(
                 return stop, pos, ahead
             unpaired = unpaired or (stop, pos, ahead)
         elif not depth and _SLIPPED_OPENER.match(text, pos):
-            repairs.add("slipped_tag")
+            repairs.add("token_in_value", around(text, pos))
         depth = max(depth - 1, 0)
     source.spend(len(text) - start)
     lost = _lost_closer(source, opener, start, unpaired[0] if unpaired else len(text))
     found = (lost[0], lost[0], lost) if lost else unpaired
     if not found:
         raise Refusal("truncated")
-    repairs.add("slipped_tag")
+    repairs.add("slipped_tag" if lost else "token_in_value", text[start : found[0]])
     return found
 
 
@@ -134,8 +143,8 @@ def _lost_closer(source: Source, opener: Token, pos: int, stop: int) -> Found | 
 
 def weigh_entities(written: str, repairs: Repairs) -> None:
     """Entities stay as written. In a value with no markup, they may be the model's escapes."""
-    if "&" in written and "<" not in written and _ENTITY.search(written):
-        repairs.add("xml_entity")
+    if "&" in written and "<" not in written and (entity := _ENTITY.search(written)):
+        repairs.add("xml_entity", around(written, entity.start()))
 
 
 def _typed(source: Source, key: str, written: str, tag: str, repairs: Repairs) -> tuple[Any, str]:
@@ -178,6 +187,7 @@ def read_elements(
         opener = _ELEMENT.match(text, start + len(prefix))
         if not opener:
             break
+        source.count_marks()
         value, written, pos = _element(source, opener, prefix, repairs, depth)
         found.setdefault(opener[1], []).append((value, written))
     arguments: Literals = {

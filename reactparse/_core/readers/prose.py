@@ -1,14 +1,15 @@
 """The last resorts, for a reply with no mark that decides."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..json.strings import JSONError
 from ..lexer.marks import Mark
 from ..lexer.payloads import is_in_a_sentence
 from ..lexer.tokens import may_become_token, token_after
 from ..results.repairs import Refusal, Repairs
-from ..text.patterns import lazy, line_end, skip_space, skip_space_back
+from ..syntax.steps import DOCUMENT_TAGS
+from ..text.patterns import around, lazy, line_end, skip_space, skip_space_back
 from ..text.quotes import is_quoted
 from .candidates import Candidate, Written
 from .source import Source
@@ -28,7 +29,8 @@ _NAME_IN_A_CALL = lazy(
 )
 # What stands before a call's arguments: a chat template's header without its tokens, or a prompt's.
 _CALL_HEADER = lazy(
-    r"to=functions\.|functions\.[\w.-]{1,99}:\d|<execute_\w{1,20}>(?! [a-z])|\[TOOL_CALL:\w"
+    r"to=functions\.|functions\.[\w.-]{1,99}:\d|<execute_\w{1,20}>(?! [a-z])"
+    r"|\[(?:TOOL_CALL:|tool_call: )\w|default_api[:.]\w{1,99}[({]"
 )
 # Harmony's headers run together when a server strips its tokens.
 _STRIPPED_CALL = lazy(
@@ -36,7 +38,8 @@ _STRIPPED_CALL = lazy(
     r" ?(?:json|code|)\s{0,9}(?=\{)"
 )
 _STRIPPED_ANSWER = lazy(r"(?s)\s{0,9}analysis(.*?)assistantfinal")
-_SNAKE_CASE_CLOSER = lazy(r"</([a-z]+_\w+)>\Z")
+_LAST_CLOSER = lazy(r"</([a-z][\w-]{2,})>\Z")
+_UNLISTED_CALL = lazy(r"""([a-z]\w{0,60}_\w{1,60})\((?:["'{]|\w{1,64}=)[^\n]*\)""")
 _OPEN_OBJECT = lazy(r"""(?m)^[ \t]{0,9}(?:\[\s{0,9})?(?=\{\s{0,40}["'])""")
 
 
@@ -44,14 +47,19 @@ class Body:
     """The reply after its leading reasoning, and what the walk over it met."""
 
     labelled = False  # whether it has a label that is surely one
-    strange = False  # whether it has a special token of no known family
+    strange = ""  # its first special token of no known family
     in_fence = False  # whether it ends inside a fence
-    last: Mark | None = None  # its last label
+    first: Mark | None = None  # its first label
+    last: Mark | None = None  # and its last
     remains: Mark | None = None  # the first closer of a call that no reader took
     reasoning: Sequence[tuple[int, int]] = ()  # later reasoning, noted only for rules
 
     def __init__(self, start: int, end: int) -> None:
         self.start, self.end = start, end
+
+    def note_label(self, mark: Mark) -> None:
+        self.first, self.last = self.first or mark, mark
+        self.labelled = self.labelled or not (mark.tentative or mark.role == "question")
 
 
 def read_prose(source: Source, body: Body) -> Candidate | None:
@@ -116,20 +124,26 @@ def read_stripped(source: Source, body: Body) -> Candidate | None:
 
 def read_failed_call(source: Source, body: Body) -> None:
     """Refuses a reply that holds the remains of a call: its tokens, or a listed tool's name."""
-    text, find = source.text, source.grammar.find_tool
+    text = source.text
     start = body.remains.start if body.remains else -1
     if start < 0 and (header := _CALL_HEADER.search(text, body.start, body.end)):
         start = -1 if is_quoted(text, header.start(), 0) else header.start()
-    if start < 0 and find:
-        for found in _NAME_IN_A_CALL.finditer(text, body.start, body.end):
-            in_backticks = text[found.start() - 1 : found.start()] == "`"
-            if find(found[found.lastindex or 0]) and not in_backticks and not _defines(text, found):
-                start = found.start()
-                break
+    if start < 0:
+        _, start = next(calls_named_in(source, body.start, body.end), ("", -1))
     if start >= 0:
         raise Refusal(
             "malformed", "bad_tag", near=text[start : line_end(text, start, 40)], at=start
         )
+
+
+def calls_named_in(source: Source, pos: int, stop: int) -> Iterator[tuple[str, int]]:
+    """Each listed tool whose name stands where a call would have it, and that place."""
+    text, find = source.text, source.grammar.find_tool
+    for found in _NAME_IN_A_CALL.finditer(text, pos, stop) if find else ():
+        tool = find(found[found.lastindex or 0]) if find else None
+        in_backticks = text[found.start() - 1 : found.start()] == "`"
+        if tool and not in_backticks and not _defines(text, found):
+            yield tool, found.start()
 
 
 def _defines(text: str, found: re.Match[str]) -> bool:
@@ -149,18 +163,23 @@ def read_plain_text(source: Source, body: Body) -> Candidate | None:
     if _ends_in_a_token(text, body.start, end) or _is_cut_json(source, body):
         raise Refusal("truncated")
     candidate = Candidate("plain", answer, end, body.end < len(text), Repairs.of("plain_text"))
-    if body.strange or (source.grammar.tools and _ends_in_a_tools_tag(answer)):
-        candidate.repairs.add("strange_token")
+    has_tools = bool(source.grammar.tools and source.grammar.tools.by_name)
+    if has_tools and (call := _UNLISTED_CALL.fullmatch(answer.strip())):
+        raise Refusal("unknown_tool", name=call[1])
+    if strange := body.strange or (has_tools and _closing_tag_of_a_tool(answer)):
+        candidate.repairs.add("strange_token", strange)
     if body.end < len(text) and is_in_a_sentence(text, body.end, token_after(text, body.end)[3]):
-        candidate.repairs.add("loose_end")
+        candidate.repairs.add("loose_end", around(text, body.end))
     candidate.start = body.start
     return candidate
 
 
-def _ends_in_a_tools_tag(answer: str) -> bool:
-    """Whether it ends in an element that is named as tools are, and no element of HTML is."""
-    closer = _SNAKE_CASE_CLOSER.search(answer[-70:])
-    return closer is not None and f"<{closer[1]}" in answer
+def _closing_tag_of_a_tool(answer: str) -> str:
+    """The tag that ends the answer, if it closes an element that is no part of a document."""
+    closer = _LAST_CLOSER.search(answer[-70:])
+    if not closer or closer[1] in DOCUMENT_TAGS or "<?xml" in answer:
+        return ""
+    return closer[0] if f"<{closer[1]}" in answer else ""
 
 
 def _ends_in_a_token(text: str, start: int, end: int) -> bool:

@@ -1,26 +1,30 @@
-"""The reply as readers see it. Nothing here changes, but for the budget of work."""
+"""The reply as readers see it. Nothing here changes, but for the budgets of work and of marks."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..json.reader import JSONReader, Places
 from ..json.strings import JSONError
 from ..lexer.marks import Context, Mark
 from ..lexer.payloads import Payload
 from ..lexer.tokens import token_after
-from ..results.repairs import LimitReached, Refusal, Repairs
-from ..text.patterns import lazy, line_before, skip_space, skip_space_back
+from ..results.repairs import MAX_MARKS, LimitReached, Refusal, Repairs
+from ..text.patterns import around, lazy, line_before, skip_space, skip_space_back
 from .grammar import Grammar
+
+if TYPE_CHECKING:
+    from ..tools.parameters import Parameters
 
 _CLOSING_FENCE = lazy(r"(?:``+|~~~+)(?![^\s<])")
 
 
 class Source:
-    __slots__ = ("_budget", "_json", "grammar", "lexer", "text")
+    __slots__ = ("_budget", "_json", "grammar", "lexer", "marks_left", "text", "vocabulary")
 
     def __init__(self, text: str, grammar: Grammar) -> None:
         self.text = text
         self.grammar = grammar
-        self.lexer = grammar.lexer
+        self.lexer, self.vocabulary = grammar.lexer, grammar.vocabulary
+        self.marks_left: float = MAX_MARKS
         self._json: JSONReader | None = None
         # Readers may look ahead and give up. This bounds the sum, whatever the text.
         self._budget = 12 * len(text) + 10_000
@@ -29,6 +33,14 @@ class Source:
         self._budget -= characters
         if self._budget < 0:
             raise LimitReached("malformed")
+
+    def count_marks(self, marks: int = 1) -> None:
+        self.marks_left -= marks
+        if self.marks_left < 0:
+            raise LimitReached("too_long", "too_many_marks", limit=MAX_MARKS)
+
+    def parameters_of(self, tool: str) -> "Parameters | None":
+        return self.grammar.tools.parameters(tool) if self.grammar.tools else None
 
     def ends(self, pos: int) -> bool:
         """Whether a payload can be over at `pos`: only a label, a closer or nothing follows."""
@@ -62,12 +74,13 @@ class Source:
         payload = Payload(self.lexer, opener, context, start, answer)
         mark = payload.end(text)
         self.spend(payload.searched - start)
+        self.count_marks(payload.marks)
         if payload.unfinished:
             raise Refusal("truncated")
         for doubt in payload.doubts:
-            repairs.add(doubt)
+            repairs.add(doubt, around(text, mark.start) if mark else "")
         if payload.in_fence and not (mark or answer):
-            repairs.add("open_quote")
+            repairs.add("open_quote", text[-40:])
         if mark or payload.in_fence:
             end = mark.start if mark else len(text)
         else:

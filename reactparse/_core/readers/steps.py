@@ -6,8 +6,8 @@ from typing import Any
 from ..json.reader import Places
 from ..json.strings import JSONError
 from ..lexer.labels import fold_label
-from ..results.repairs import Refusal, Repairs
-from ..syntax.steps import ANSWER_KEYS, LIKE_A_STEP, USE_A_TOOL
+from ..results.repairs import LimitReached, Refusal, Repairs
+from ..syntax.steps import ANSWER_KEYS, LIKE_A_STEP, REASON_KEYS, USE_A_TOOL
 from ..text.patterns import lazy
 from .candidates import Candidate, Written, failed, passed
 from .inputs import check_complete, is_complete
@@ -58,6 +58,8 @@ def read_json_step(
             raise Refusal("malformed", "no_name")
         else:
             return passed(end)
+    except LimitReached:
+        raise
     except Refusal as refusal:
         return failed(refusal, end)
     closed = "unclosed_braces" not in repairs or source.stub_from(0) > end + 1
@@ -65,7 +67,7 @@ def read_json_step(
     candidate = Candidate(
         "json", found, step.calls[-1].span[1] if step.cut else end, closed, repairs
     )
-    candidate.thought = step.thought.strip()
+    candidate.thought, candidate.is_list = step.thought.strip(), True
     return candidate
 
 
@@ -124,6 +126,7 @@ class _Step:
 
     def _list(self, items: list[Any], places: Places, promised: bool, levels: int) -> bool:
         for index, item in enumerate(items):
+            self.source.count_marks()
             if len(self.calls) == self.source.grammar.max_calls:
                 self.cut = True
                 break
@@ -207,10 +210,16 @@ class _Step:
             return True
         only_step_keys = not self._other_keys(step, keys)
         if listed:
-            return role != "name" or "input" in keys or only_step_keys
+            return role != "name" or "input" in keys or self._has_only_arguments(step, keys)
         if role == "name" and keys.get("input") == "input":
             return step.get("type") == "tool_use"
         return only_step_keys and ("input" in keys or role != "name")
+
+    def _has_only_arguments(self, step: dict[str, Any], keys: dict[str, str]) -> bool:
+        """`{"name": "read_file", "path": "a"}`: each other key is a parameter of that tool."""
+        grammar, others = self.source.grammar, self._other_keys(step, keys)
+        tool = grammar.names[step[keys["name"]]].tool
+        return all(grammar.tools and grammar.tools.has_parameter(tool, key) for key in others)
 
     @staticmethod
     def _other_keys(step: dict[str, Any], keys: dict[str, str]) -> list[str]:
@@ -256,8 +265,9 @@ class _Step:
         tools, tool = grammar.tools, grammar.names[name].tool
         if tools and any(tools.has_parameter(tool, key) for key in beside):
             raise Refusal("malformed", "two_inputs")
-        if beside:
-            self.repairs.add("dropped_keys")
+        for key in beside:
+            is_reason = fold_key(key) in REASON_KEYS and isinstance(step[key], str)
+            self.repairs.add("dropped_note" if is_reason else "dropped_keys", key)
 
     def _flat_call(
         self,

@@ -290,7 +290,7 @@ def read_element(source: Source, mark: Mark) -> Candidate | None:
         candidate.below = call.raw, end  # the one argument that the attributes lack
         candidate.end = start
     elif f"<{name}>" in call.raw or _ends_in_stray_closer(call.raw):
-        candidate.repairs.add("slipped_tag")
+        candidate.repairs.add("token_in_value", call.raw)
     weigh_entities(call.raw, candidate.repairs)
     call.arguments = arguments or None
     return candidate

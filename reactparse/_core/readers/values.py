@@ -6,7 +6,7 @@ from typing import Any
 from ..json.escapes import may_be_escaped_lines
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
-from ..results.repairs import GUESSES, LimitReached, Refusal, Repairs
+from ..results.repairs import LimitReached, Refusal, Repairs, is_certain
 from ..results.steps import Input
 from ..syntax.dialects import NO_INPUT
 from ..syntax.steps import ANSWER_KEYS
@@ -42,7 +42,7 @@ def text_input(raw: str, max_depth: int, repairs: Repairs) -> Input:
     repairs.add("unwrapped")
     if raw[0] in "`~":
         if raw.startswith(("```", "~~~")) and Fence(raw, 0).has_doubtful_word(raw):
-            repairs.add("fence_word")
+            repairs.add("fence_word", raw)
         return json_or_text(inner, max_depth, repairs)
     if raw[0] == '"' and inner.lstrip().startswith("{") and '\\"' in inner:
         try:
@@ -52,7 +52,7 @@ def text_input(raw: str, max_depth: int, repairs: Repairs) -> Input:
         held = held_object(decoded, max_depth, repairs) if end == len(raw) else inner
         return held if isinstance(held, dict) else inner
     if may_be_escaped_lines(inner) and not inner.lstrip().startswith("{"):
-        repairs.add("doubtful_escape")  # it stays, but the quotes may be those of a literal
+        repairs.add("doubtful_escape", inner)  # it stays, but the quotes may be those of a literal
     return held_object(inner, max_depth, repairs)
 
 
@@ -132,7 +132,7 @@ def answer_in_json(raw: str, max_depth: int, repairs: Repairs) -> str:
             raise Refusal("truncated") from None
         return raw
     wrapped = body is not raw and not (isinstance(value, dict) and answer_key(value))
-    if end < len(body) or wrapped or (raw[0] == '"' and not GUESSES.isdisjoint(reader.repairs)):
+    if end < len(body) or wrapped or (raw[0] == '"' and not is_certain(reader.repairs)):
         return raw
     repairs.update(reader.repairs)
     return answer_text(value, body, max_depth)

@@ -4,6 +4,7 @@ from functools import cache
 
 from ..syntax.dialects import AUTO, DIALECTS, Dialect, written_labels
 from ..text.patterns import lazy
+from .advice import ADVICE
 from .repairs import Refusal
 
 _HINTS = {
@@ -135,10 +136,10 @@ _HINTS = {
         "没有参数可以接收 {0}",
         "нет параметра для значения {0}",
     ),
-    "needs_guess": (
-        "Your reply could be read only by guessing ({guesses}). {how}",
-        "你的回复只能靠猜测来理解（{guesses}）。{how}",
-        "Сообщение удалось понять лишь по догадке ({guesses}). {how}",
+    "too_many_marks": (
+        "Your reply had more than {limit} labels, tags and calls. Write one short step.",
+        "你的回复里的标签和调用超过了 {limit} 个。请只写简短的一步。",
+        "В сообщении больше {limit} меток, тегов и вызовов. Напишите один короткий шаг.",
     ),
     "too_long": (
         "Your reply was longer than {limit} characters. Write a shorter one.",
@@ -172,7 +173,7 @@ def _reply_language(sample: str, default: str) -> str:
 @cache
 def _hints_in(language: str) -> dict[str, str]:
     column = _HINT_LANGUAGES.index(language)
-    return {key: texts[column] for key, texts in _HINTS.items()}
+    return {key: texts[column] for key, texts in (_HINTS | ADVICE).items()}
 
 
 def shorten(value: object, limit: int = 60) -> str:

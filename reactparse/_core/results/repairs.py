@@ -1,77 +1,100 @@
 """What the parser may do to a reply in order to read it, and how it gives up."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
 class Repair(NamedTuple):
-    guess: bool
+    """A guess has `advice`: the key of the hint that a model gets for it."""
+
     meaning: str
+    advice: str = ""
 
 
 # The codes are stable: users store them. `strict` and `guessed` read this table alone.
 REPAIRS = {
-    "reasoning": Repair(False, "a reasoning block was set aside as thought"),
-    "dropped_tail": Repair(False, "text after the decision was dropped"),
-    "skipped_action": Repair(False, "an answer was preferred to an earlier action"),
-    "plain_text": Repair(False, "unlabelled text was taken as the answer"),
-    "tool_name": Repair(False, "the tool's name lost decoration or was respelled as listed"),
-    "unwrapped": Repair(False, "the input lost the quotes, backticks or fence around it"),
-    "decoded_string": Repair(False, "a string that held a JSON object was decoded"),
-    "converted": Repair(False, "an argument was converted, without loss, to its parameter's type"),
-    "trailing_comma": Repair(False, "a comma before a closing bracket was ignored"),
-    "leading_comma": Repair(False, "a comma after an opening bracket was ignored"),
-    "missing_comma": Repair(False, "two values had no comma between them"),
-    "quote_style": Repair(False, "a string had single, triple or curly quotes"),
-    "bare_key": Repair(False, "a key had no quotes"),
-    "comment": Repair(False, "a comment in JSON was ignored"),
-    "python_literal": Repair(False, "True, False, None, a tuple or a raw string was read"),
-    "punctuation": Repair(False, "full-width marks, doubled braces or a stray \\n stood in JSON"),
-    "raw_newline": Repair(False, "a JSON string held a raw line break or tab"),
-    "bad_escape": Repair(False, "a backslash that JSON does not allow was read as written"),
-    "inner_quotes": Repair(True, "unescaped quotes were read as part of a string"),
-    "curly_closer": Repair(True, "a lone curly quote was taken to close a straight one"),
-    "mixed_escapes": Repair(True, "a string had both valid and invalid escapes"),
-    "unclosed_braces": Repair(True, "closing braces were missing after a complete value"),
-    "unclosed_tag": Repair(True, "the call's last closing tag was missing"),
-    "stray_bracket": Repair(True, "an unmatched closing bracket was read as part of the argument"),
-    "dropped_remark": Repair(True, "text beside an input was taken for a remark"),
-    "loose_label": Repair(True, "an everyday word, or words in a sentence, were taken for a label"),
+    "reasoning": Repair("a reasoning block was set aside as thought"),
+    "dropped_tail": Repair("text after the decision was dropped"),
+    "dropped_note": Repair("a remark or a key that cannot be a part of the input was dropped"),
+    "skipped_action": Repair("an answer was preferred to an earlier action"),
+    "plain_text": Repair("unlabelled text was taken as the answer"),
+    "inline_label": Repair("words in a sentence were taken for the answer's label"),
     "unlabelled_call": Repair(
-        True, "a call had no label, and stood in prose or named no listed tool"
+        "a call had no label, and stood beside prose or named no listed tool"
     ),
-    "spaced_name": Repair(True, "several words with no input were taken for one name"),
-    "joined_calls": Repair(True, "calls with text between them were taken as parallel"),
-    "dropped_keys": Repair(True, "keys beside an input, or an answer's own, were ignored"),
-    "flat_arguments": Repair(True, "the other keys of a JSON step were taken as its arguments"),
-    "object_as_text": Repair(True, "an object or array went to a string parameter as text"),
-    "spread_array": Repair(
-        True, "an array was spread over the parameters, but may be the text of the first"
-    ),
-    "prose": Repair(True, "the call was read from a sentence"),
-    "arguments_as_text": Repair(True, "text that opens as arguments went whole to one parameter"),
-    "nested_arguments": Repair(False, "the arguments stood inside one that the tool lacks"),
-    "dropped_call": Repair(True, "something else that reads as a call was passed over"),
-    "call_in_reasoning": Repair(True, "a call ended the reply inside reasoning that never closed"),
-    "strange_token": Repair(True, "a token of no known family or tool stood by the step"),
-    "slipped_tag": Repair(True, "a tag was lost, doubled or misspelt"),
-    "loose_end": Repair(True, "the mark that ended a payload could be a part of it"),
-    "inner_fence": Repair(True, "a fenced input had more than one possible closer"),
-    "fence_word": Repair(True, "a fence's word may be a part of the input, or another language"),
-    "open_quote": Repair(True, "a plain input left a quote or code open, or a quote hid a label"),
-    "example": Repair(True, "the words before a call present it as an example, or warn against it"),
-    "doubtful_escape": Repair(True, "a valid escape, such as \\b, may or may not be meant as one"),
-    "missing_colon": Repair(True, "a key had no colon after it, or = or => for one"),
-    "wrong_closer": Repair(True, "a value's last brackets did not match their openers"),
-    "repeated_key": Repair(True, "an object gave a key two values, and the last was kept"),
-    "blank_argument": Repair(True, "an argument in angle brackets may be a blank to fill in"),
-    "xml_entity": Repair(True, "a tag's value kept an XML entity that may be an escape"),
-    "loose_answer": Repair(True, "a typed answer was picked out of prose, or out of broken JSON"),
-    "made_up_turn": Repair(True, "the step follows a result or a question that the model made up"),
-    "step_in_answer": Repair(True, "all of the answer reads as a call, or as a finish once more"),
-    "only_comments": Repair(True, "the code has nothing but comments, as a prompt's template does"),
-    "bare_value": Repair(True, "a word with no quotes was read as a string"),
+    "prose": Repair("the call was read from one of a dialect's phrases"),
+    "tool_name": Repair("the tool's name lost decoration or was respelled as listed"),
+    "spaced_name": Repair("several words with no input were taken for one name"),
+    "unwrapped": Repair("the input lost the quotes, backticks or fence around it"),
+    "decoded_string": Repair("a string that held a JSON object was decoded"),
+    "converted": Repair("an argument was converted, without loss, to its parameter's type"),
+    "nested_arguments": Repair("the arguments stood inside one that the tool lacks"),
+    "flat_arguments": Repair("the other keys of a JSON step were taken as its arguments"),
+    "slipped_tag": Repair("a tag was lost, doubled or misspelt"),
+    "missing_closer": Repair("closing braces or tags were missing, but nothing was cut"),
+    "wrong_closer": Repair("a value's last brackets did not match their openers"),
+    "trailing_comma": Repair("a comma before a closing bracket was ignored"),
+    "leading_comma": Repair("a comma after an opening bracket was ignored"),
+    "missing_comma": Repair("two values had no comma between them"),
+    "missing_colon": Repair("a key had no colon after it, or = or => for one"),
+    "quote_style": Repair("a string had single, triple or curly quotes"),
+    "inner_quotes": Repair("unescaped quotes were read as part of a string"),
+    "curly_closer": Repair("a lone curly quote was taken to close a straight one"),
+    "bare_key": Repair("a key had no quotes"),
+    "bare_value": Repair("a word with no quotes was read as a string"),
+    "comment": Repair("a comment in JSON was ignored"),
+    "python_literal": Repair("True, False, None, a tuple or a raw string was read"),
+    "punctuation": Repair("full-width marks, doubled braces or a stray \\n stood in JSON"),
+    "raw_newline": Repair("a JSON string held a raw line break or tab"),
+    "bad_escape": Repair("a backslash that JSON does not allow was read as written"),
+    # The guesses. Of several, the first here gives the hint: doubts about intent come first.
+    "echoed_call": Repair("the call stands word for word in a tool's result", "echoed"),
+    "example": Repair("the words before a call make it an example, or warn of it", "only_shown"),
+    "taken_back": Repair("a remark after the call withdraws it", "taken_back"),
+    "call_in_reasoning": Repair("a call ended reasoning that never closed", "in_reasoning"),
+    "made_up_turn": Repair("the step follows a made-up result or question", "made_up"),
+    "repeated_call": Repair("the same call stands twice, and not in one list", "said_twice"),
+    "talked_about": Repair("the step stands in a sentence, a quote or an example", "only_shown"),
+    "dropped_call": Repair("something else that reads as a call was passed over", "several_steps"),
+    "joined_calls": Repair("calls with text between them were taken as parallel", "several_steps"),
+    "step_in_answer": Repair("all of the answer reads as a call or a finish", "which_step"),
+    "loose_label": Repair("an everyday word was taken for a label", "which_step"),
+    "loose_answer": Repair("a typed answer was picked out of prose or broken JSON", "which_step"),
+    "blank_argument": Repair("an argument in angle brackets may be a blank to fill in", "no_value"),
+    "variable": Repair("a value with no quotes may be a variable or an expression", "no_value"),
+    "only_comments": Repair("the code has nothing but comments, as a template does", "no_value"),
+    "token_in_value": Repair("a value has a model's token, or a call's tag, in it", "stray_token"),
+    "strange_token": Repair("a token of no known family or tool stood by the step", "stray_token"),
+    "unclosed_braces": Repair("closing braces were missing, and more may have been", "unclosed"),
+    "unclosed_tag": Repair("the last closing tag was missing, and more may have been", "unclosed"),
+    "chatter": Repair("a sentence in a plain input may be only a remark", "outside"),
+    "dropped_remark": Repair("text that may be a part of the step was dropped", "outside"),
+    "dropped_keys": Repair("keys beside an input, or an answer's own, were ignored", "outside"),
+    "loose_end": Repair("the mark that ended a payload could be a part of it", "unclear_end"),
+    "open_quote": Repair("a quote or code was left open, or may end elsewhere", "unclear_end"),
+    "stray_bracket": Repair("an unmatched closing bracket was kept in the input", "unclear_end"),
+    "inner_fence": Repair("a fenced input had more than one possible closer", "unclear_end"),
+    "fence_word": Repair("a fence's word may be input, or another language", "unclear_end"),
+    "doubtful_escape": Repair("a valid escape, such as \\b, may not be meant as one", "backslash"),
+    "mixed_escapes": Repair("a string had both valid and invalid escapes", "backslash"),
+    "markdown_escape": Repair("a backslash before an underscore may be Markdown's", "backslash"),
+    "xml_entity": Repair("a tag's value kept an XML entity that may be an escape", "entity"),
+    "repeated_key": Repair("an object gave a key two values, and the last was kept", "twice_given"),
+    "arguments_as_text": Repair("what opens as arguments went to one parameter", "which_parameter"),
+    "object_as_text": Repair("an object or array went to a string parameter", "which_parameter"),
+    "spread_array": Repair("an array was spread over the parameters", "which_parameter"),
 }
-GUESSES = frozenset(code for code, repair in REPAIRS.items() if repair.guess)
+GUESSES = frozenset(code for code, repair in REPAIRS.items() if repair.advice)
+# These mend what is known to be JSON or a step. In a text that may be none, they are too much.
+_BOLD = GUESSES | {
+    *("inner_quotes", "curly_closer", "missing_colon", "wrong_closer", "bare_value"),
+    *("flat_arguments", "slipped_tag", "unlabelled_call"),
+}
+
+
+def is_certain(repairs: Iterable[str]) -> bool:
+    """Whether a text that took these repairs is surely the value or the step that it reads as."""
+    return _BOLD.isdisjoint(repairs)
 
 
 class Repairs(dict[str, str]):
@@ -84,7 +107,7 @@ class Repairs(dict[str, str]):
         return cls(dict.fromkeys(codes, ""))
 
     def add(self, code: str, place: str = "") -> None:
-        """With no place, a hint quotes the start of the decision."""
+        """With no place, a hint quotes the decision."""
         self.setdefault(code, place)
 
 
@@ -100,7 +123,15 @@ class Refusal(Exception):
         self.fields = fields
 
 
+def guess_refusal(repairs: Repairs, decision: str) -> Refusal:
+    """For the weightiest of these guesses. `decision` is quoted for one that has no place."""
+    code = next(code for code in REPAIRS if code in GUESSES and code in repairs)
+    near = " ".join((repairs[code] or decision)[:400].split())
+    return Refusal("needs_guess", REPAIRS[code].advice, near=near)
+
+
 MAX_DEPTH = 100  # of nesting, unless a parser says otherwise
+MAX_MARKS = 5_000  # labels, tags, fences and calls in one reply; a real one has some hundreds
 
 
 class LimitReached(Refusal):

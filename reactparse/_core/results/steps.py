@@ -34,11 +34,13 @@ class _Metadata:
     text: str = field(default="", compare=False, repr=False)
     format: str = field(default="", compare=False, repr=False)
     repairs: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # A code may be a guess in the release that stored a step, and none in this one.
+    _stored_as_guess: bool = field(default=False, compare=False, repr=False)
 
     @property
     def guessed(self) -> bool:
         """Whether any repair is a guess."""
-        return not GUESSES.isdisjoint(self.repairs)
+        return self._stored_as_guess or not GUESSES.isdisjoint(self.repairs)
 
     def _stored(self, **decision: Any) -> dict[str, Any]:
         return {
@@ -156,6 +158,7 @@ def from_dict(data: Mapping[str, Any]) -> Step:
         )
     metadata = {key: _stored_field(data, key, str, "") for key in ("thought", "text", "format")}
     metadata["repairs"] = tuple(_stored_field(data, "repairs", (list, tuple), ()))
+    metadata["_stored_as_guess"] = _stored_field(data, "guessed", bool, False)
     kind = _stored_field(data, "kind", str)
     if kind == "action":
         calls = tuple(map(_stored_call, _stored_field(data, "calls", (list, tuple))))

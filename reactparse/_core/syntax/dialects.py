@@ -226,12 +226,17 @@ HEDGES = r"(?i:n['’]t\b|\b(?:not|no|cannot|before|until|need|не|прежде
 
 # In the sentence that leads to a call, these say that it is only shown.
 ONLY_SHOWN = (
-    r"(?i)\b(?:for example|for instance|e\.g|looks? like)\b"
-    r"|\byou (?:could|can|would) (?:call|run|use)\b"
+    r"(?i)\b(?:for example|for instance|e\.g)\b|\blooks? like(?: this| so| the following)?\W*$"
+    r"|\byou (?:could|can|would) (?:call|run|use|write|send|do)\b"
     r"|\b(?:hypothetical|(?:what|how) (?:I|we) would\b)|^\W*if\b.*\b(?:I|we)(?: would|'d)\b"
     r"|\b(?<!create )(?<!write )(?<!make )(?<!add )an example\b"
-    r"|\b(?:do not|don't|never) (?:run|call|execute)\b"
-    r"|^\W*examples?\W*$|例如|比如|示例|不要(?:运行|执行|调用)|например"
+    r"|(?:\bnot|n['’]t|\bnever)(?: going to| to| be)? (?:run|call|execute|do this)\w{0,3}\b"
+    r"|^\W*(?:examples?|wrong|incorrect|bad|avoid(?: this)?)\W*$"
+    r"|例如|比如|示例|(?:不要|不会|不能|请勿|别)(?:运行|执行|调用)|например|не (?:запуска|выполня)"
+)
+# This says so even as a sentence of its own.
+WARNED_AGAINST = (
+    r"(?i)\b(?:do not|don['’]t|never) (?:run|call|execute) (?:this|the following)(?: \w+)?\W*$"
 )
 
 # These say the same of a block with no language: it is what a program printed.
@@ -241,8 +246,18 @@ SHOWS_OUTPUT = (
     r"|(?:输出|结果|报错)(?:如下|为|是))(?: as follows| the following)?\**[:：]\**\s*\Z"
 )
 
-# And in a remark under a call, these say that it has a blank, or take it back.
-TAKEN_BACK = (
+# A remark after a call that opens in one of these ways takes it back.
+WITHDRAWN = (
+    r"(?i)[(*]{0,2}(?:(?:but|oh|hmm+|no),? ){0,2}(?:"
+    r"(?:wait|no|stop|hold on|correction|нет|стоп|подождите|хотя нет)(?: ?[,.!:…—–-]| no\b)"
+    r"|(?:actually|sorry|oops|whoops|on second thought|scratch that|never ?mind|I meant|my mistake"
+    r"|(?:ignore|disregard|cancel|undo) (?:that|this|the)|(?:that|this)(?:['’]s| is| was) wrong"
+    r"|(?:please )?(?:do not|don['’]t|I (?:will|should|must) not|I (?:won|shouldn)['’]t)"
+    r" (?:run|call|execute|do|follow))\b"
+    r"|等等|等一下|不对|算了|抱歉|其实|不要(?:运行|执行|调用))"
+)
+# And anywhere in such a remark, these say that the call has a blank, or is not meant.
+DISOWNED = (
     r"""(?i)\b(?:replace|substitute) ["'`<]|\bplaceholders?\b"""
     r"|\b(?:is|was|are) (?:just |only |merely )?(?:an example|hypothetical)\b"
 )

@@ -71,6 +71,7 @@ class Syntax:
 
 
 _M3 = "]<]minimax[>["
+SEPARATORS = (_M3,)  # tokens that mean nothing by themselves
 
 # Where two rows share a delimiter, the first says how its body is read.
 FAMILIES = (
@@ -373,5 +374,6 @@ FAMILIES = (
         call=("<function><name>{name}</name>", "</function>"),
         reasoning=("<scratchpad>", "</scratchpad>"),
     ),
+    Syntax("Qwen2.5-Coder", section=("<tools>", "</tools>")),
     Syntax("prompted XML", section=("<action>", "</action>"), body="command"),
 )

@@ -17,6 +17,8 @@ STEP_KEYS = {
 }
 # Values of "action" that only say that another key names the tool.
 USE_A_TOOL = frozenset({"usetool", "usetools", "calltool", "toolcall", "tool", "functioncall"})
+# Keys beside an input that only say why the model acts.
+REASON_KEYS = frozenset({"reason", "rationale", "explanation", "justification", "purpose"})
 # Where a finishing tool is given the answer.
 ANSWER_KEYS = (
     *("answer", "final_answer", "response", "output", "result", "text", "content", "message"),
@@ -59,6 +61,13 @@ def fence_words(tool: str) -> list[str]:
     languages = (names for names in map(str.split, LANGUAGE_NAMES) if parts.intersection(names))
     return next(languages, [tool.lower()])
 
+
+# An answer may well end in one of these elements of HTML, or in one whose name is shorter.
+DOCUMENT_TAGS = frozenset(
+    "abbr article aside audio blockquote body button center cite code del details div figure font "
+    "footer form head header html iframe kbd label main mark math nav pre script section select "
+    "small span strong style sub sup svg table template textarea title video".split()
+)
 
 # Under these keys, a tag's value of several lines is a file's text, even if that is JSON.
 TEXT_KEYS = frozenset(

@@ -59,6 +59,11 @@ def line_before(text: str, pos: int) -> str:
     return text[pos - LOOK_BACK if pos > LOOK_BACK else 0 : pos].rpartition("\n")[2]
 
 
+def around(text: str, pos: int) -> str:
+    """What a hint quotes of this place."""
+    return text[max(0, pos - 25) : pos + 25]
+
+
 def announces(text: str, pos: int) -> bool:
     """Whether the text before `pos` ends with a colon, and so says that something follows."""
     return text[max(0, pos - 20) : pos].rstrip().rstrip("*").endswith((":", "："))

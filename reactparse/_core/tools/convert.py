@@ -12,7 +12,7 @@ from typing import Any
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
 from ..json.valid import read_valid
-from ..results.repairs import GUESSES
+from ..results.repairs import is_certain
 from .faults import (
     EXACT_FLOATS,
     Verdicts,
@@ -183,4 +183,4 @@ def spelled_value(text: str, max_depth: int) -> Any:
         value, end = reader.read(0)
     except JSONError:
         return NO_VALUE
-    return value if end == len(text) and GUESSES.isdisjoint(reader.repairs) else NO_VALUE
+    return value if end == len(text) and is_certain(reader.repairs) else NO_VALUE

@@ -1,6 +1,6 @@
 """A tool's parameters: the top of its schema, as placing arguments needs it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..results.hints import shorten
@@ -68,6 +68,10 @@ class Parameters:
 
     def takes_only_a_list(self) -> bool:
         return len(self.known) == 1 and self.target_is(list)
+
+    @staticmethod
+    def takes_a_document(names: Iterable[str]) -> bool:
+        return any(map(names_a_document, names))
 
     def takes_other(self, key: str) -> bool:
         """Whether a key that is not among the properties is an argument all the same."""

@@ -79,6 +79,9 @@ class Placer:
             return None
         inner, text = given[name]
         if isinstance(inner, str):
+            if parameters.target_is(str) and not inner.lstrip().startswith(("{", "[")):
+                self._repairs.add("nested_arguments")
+                return self._text(inner, inner)
             inner, text = spelled_value(inner, self._max_depth), inner
         if not isinstance(inner, dict) or (inner and parameters.known.keys().isdisjoint(inner)):
             return None
@@ -105,7 +108,7 @@ class Placer:
             self.values_are_literals = not names_a_document(target)
             return {target: (value, raw)}
         if value and parameters.target_is(str):
-            self._repairs.add("spread_array")
+            self._repairs.add("spread_array", raw)
         return self._in_order({place: (item, "") for place, item in enumerate(value)})
 
     def _text(self, value: str, raw: str) -> Arguments:
@@ -124,7 +127,7 @@ class Placer:
                 return self._listed(several)
         if (key := _AS_A_KEY.search(value, 0, 40)) and key[key.lastindex or 0] in parameters.known:
             if key.start() == 0 or not names_a_document(parameters.target):
-                self._repairs.add("arguments_as_text")
+                self._repairs.add("arguments_as_text", value)
         if parameters.target or parameters.required:
             return self._listed({0: (value, raw)})
         raise unplaced(value)

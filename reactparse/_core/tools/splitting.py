@@ -9,7 +9,7 @@ from typing import Any
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
 from ..results.hints import shorten
-from ..results.repairs import GUESSES, LimitReached, Refusal, Repairs
+from ..results.repairs import LimitReached, Refusal, Repairs, is_certain
 from ..text.patterns import lazy
 from .convert import Arguments
 from .parameters import Misplaced, Parameters, names_a_document, unplaced
@@ -64,7 +64,7 @@ class Splitter:
 
     def _as_written(self, doubtful: bool) -> Arguments | None:
         if doubtful and self._parameters.target:
-            self.repairs.add("arguments_as_text")
+            self.repairs.add("arguments_as_text", self._text)
         return None
 
     def _keywords(self, text: str) -> Arguments | None:
@@ -116,10 +116,10 @@ class Splitter:
         literal = self._read(text)
         if isinstance(literal, JSONError):
             return literal.reason != "truncated" or _quotes_pair_up(text)
-        return not literal or not GUESSES.isdisjoint(literal[1])
+        return not literal or not is_certain(literal[1])
 
     def _value(self, name: str | int, text: str) -> tuple[Any, str]:
-        """A literal, or as a guess bare text. An expression is neither."""
+        """A literal, or bare text. An expression is neither."""
         literal = self._literal(text, guess=True)
         if not literal and (text.startswith(_OPENS_A_LITERAL) or _EXPRESSION_VALUE.match(text)):
             self._refuse_if_cut(text)
@@ -130,6 +130,8 @@ class Splitter:
 
     def _bare(self, text: str) -> tuple[str, str]:
         self.repairs.add("bare_value")
+        if "\n" in text or _ENTRY_OR_COMMENT.search(text):  # where it ends is not certain
+            self.repairs.add("loose_end", text)
         return text, text
 
     def _no_literal(self, name: str | int, text: str) -> Misplaced:
@@ -206,7 +208,7 @@ class Splitter:
                     (self._literal(item[1]) or item.groups())[0] for item in items if item
                 ], text
         if below or not text or text.startswith(("'", '"')) or _ENTRY_OR_COMMENT.search(text):
-            return self._bare(text)  # where it ends is not certain
+            return self._bare(text)
         return text, text
 
     def _read(self, text: str) -> tuple[tuple[Any, str], Repairs] | JSONError | None:
@@ -223,7 +225,7 @@ class Splitter:
 
     def _literal(self, text: str, guess: bool = False) -> tuple[Any, str] | None:
         read = self._read(text)
-        if not isinstance(read, tuple) or not (guess or GUESSES.isdisjoint(read[1])):
+        if not isinstance(read, tuple) or not (guess or is_certain(read[1])):
             return None
         self.repairs.update(read[1])
         return read[0]

@@ -11,14 +11,14 @@ from ...lexer.marks import OPEN_TEXT, label_mark
 from ...lexer.tokens import TAG, all_tokens
 from ...readers.answers import step_in
 from ...readers.grammar import Grammar
-from ...readers.inputs import is_left_open, may_have_ended, says_no_input
+from ...readers.inputs import is_left_open, may_have_ended, remark_under, says_no_input
 from ...results.repairs import GUESSES, Refusal, Repairs
 from ...results.steps import Action, Call
 from ...syntax.dialects import INPUT_PLACEHOLDERS, NO_INPUT
 from ...text.memo import Memo
 from ...text.patterns import announces, lazy
 from ...text.quotes import QUOTE_PAIRS, unquote
-from ..surroundings import is_only_shown
+from ..intent import disowning_lead
 from .tagged import PlainCalls
 
 _AFTER_OBJECT = lazy(r"(\s*\n```|)(?:\Z|\s*\n([^\n:：]{1,23})[:：])")
@@ -30,11 +30,11 @@ _NOT_TEXT = (*"`~[｛［*", "json", *INPUT_PLACEHOLDERS)
 def _token_search(sign: str) -> Callable[[str], object]:
     """One pattern for each sign, since a search for a single first character skips in bulk."""
     starts = (re.escape(text.partition("{")[0]) for text in all_tokens() if text[0] == sign)
-    return re.compile(f"{TAG}|<<" if sign == "<" else "|".join(starts)).search
+    return re.compile(rf"{TAG}|<<|<\]" if sign == "<" else "|".join(starts)).search
 
 
 class CloserLook:
-    is_only_shown = staticmethod(is_only_shown)
+    disowning_lead = staticmethod(disowning_lead)
 
     def __init__(
         self, grammar: Grammar, roles: Mapping[str, str], opens_prose: Mapping[str, bool]
@@ -131,7 +131,7 @@ class CloserLook:
             indented = "\n" in (gap := payload[: -len(raw)]) and gap[-1] != "\n"
             if indented or "~~~" in raw or label.startswith(raw.rpartition("\n")[2].rstrip(":：")):
                 return True
-            if may_have_ended(raw, self._vocabulary):
+            if may_have_ended(raw, self._vocabulary) or remark_under(raw):
                 return True
         return self.may_end_early(payload, True)
 

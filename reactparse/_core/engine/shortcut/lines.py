@@ -78,6 +78,11 @@ class Shortcut:
         known = word.lower() in _TOKEN_WORDS or letters in self.grammar.vocabulary.first_words
         return letters.isalpha() and not known
 
+    @staticmethod
+    def _may_disown(prose: str) -> bool:
+        end = prose[-60:].lower()
+        return ":" in end or "：" in end or "this" in end or "following" in end
+
     def read(self, reply: str) -> Step | None:
         if type(reply) is not str or len(reply) > self._max_length:
             return None
@@ -121,11 +126,17 @@ class Shortcut:
                         text, len(text) - len(rest) - len(head) - 1, prose, colon
                     ):
                         return self.look.calls(text)
+                if self._may_disown(prose) and self.look.disowning_lead(
+                    prose + "\n", len(prose) + 1
+                ):
+                    return None
                 if above and above != "thought":
                     piece = prose.partition("\n")[2].strip() if above == "question" else ""
                 thought = f"{thought}\n{piece}".rstrip() if thought else piece
             if role not in {"thought", "question", "observation"}:
                 break
+            if role != "thought" and (thought or above == "thought"):
+                return None  # the model may have made it up
             above = role
 
         if role != "action":
@@ -146,6 +157,7 @@ class Shortcut:
             final.text = text
             final.format = "lines"
             final.repairs = ()
+            final._stored_as_guess = False
             return final
 
         between, found, payload = rest.partition(colon)
@@ -158,8 +170,6 @@ class Shortcut:
         value = raw = payload.lstrip()
         end = len(text)
         start = end - len(rest) - len(label) - 1
-        if (":" in prose or not narrow) and self.look.is_only_shown(text, start):
-            return None
         first = raw[0] if raw else ""
         if first == "{":
             if not (given := self.look.object(raw, fenced)):
@@ -198,4 +208,5 @@ class Shortcut:
         action.text = text
         action.format = "lines"
         action.repairs = repairs
+        action._stored_as_guess = False
         return action

@@ -13,8 +13,8 @@ from ...results.steps import Action, Call
 from ...syntax.dialects import INPUT_PLACEHOLDERS
 from ...syntax.families import Delimiters
 from ...text.patterns import lazy
-from ...tools.names import has_blank
-from ..surroundings import is_only_shown
+from ..decide import weigh_values
+from ..intent import disowning_lead, identity
 
 _BEFORE_STEP = lazy(r"\s*(?:(```)(?:json)?\s*)?(?=\{)")
 
@@ -40,7 +40,7 @@ class PlainCalls(Source):
                     return None
             elif text[0] != "{":
                 form, (thought, ahead) = "tags", self._head()
-                if thought and is_only_shown(text, ahead[0]):
+                if thought and (disowning_lead(text, ahead[0]) or ">" in thought):
                     return None
                 while ahead[0] < len(text):
                     ahead = self._call(ahead)
@@ -51,6 +51,8 @@ class PlainCalls(Source):
         calls, limit = tuple(self._calls), self.grammar.max_calls
         repairs = tuple(sorted(self._repairs)) if self._repairs else ()
         if (limit and len(calls) > limit) or (repairs and not GUESSES.isdisjoint(repairs)):
+            return None
+        if len(calls) > 1 and len(set(map(identity, calls))) < len(calls):
             return None
         action = Action(calls)
         action.thought, action.text, action.format, action.repairs = thought, text, form, repairs
@@ -145,8 +147,8 @@ class PlainCalls(Source):
         name, tools = self.grammar.names[written], self.grammar.tools
         if not name.is_plain or (type(value) is str and value.startswith(INPUT_PLACEHOLDERS)):
             raise _NeedsWalk
-        if "<" in raw and has_blank(value):
-            raise _NeedsWalk
+        if "<" in raw or "[" in raw:
+            weigh_values(value, self._repairs)
         self._calls.append(call := Call(name.tool, value))
         call.raw, call.span = raw, span
         if tools:

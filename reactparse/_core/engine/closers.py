@@ -1,0 +1,65 @@
+"""Whether a decision that lacks its last closers is whole all the same."""
+
+from ..json.reader import JSONReader
+from ..json.strings import JSONError
+from ..lexer.tokens import token_after
+from ..readers.candidates import Candidate
+from ..readers.source import Source
+from ..results.steps import Call
+from ..text.patterns import skip_space
+
+
+def weigh_closers(found: Candidate, source: Source) -> None:
+    """Missing closers are a guess, unless something shows that nothing was cut."""
+    missing = found.repairs.keys() & {"unclosed_braces", "unclosed_tag"}
+    if not missing:
+        return
+    if _is_ended(found, source) or _is_complete(found, source):
+        for code in missing:
+            del found.repairs[code]
+        found.repairs.add("missing_closer")
+    else:
+        found.repairs.update(
+            dict.fromkeys(missing, source.text[max(0, found.end - 40) : found.end])
+        )
+
+
+def _is_ended(found: Candidate, source: Source) -> bool:
+    """Whether a label, a tag or a fence follows. At another call, the model may have begun anew."""
+    text = source.text
+    if found.calls and found.end > found.calls[-1].span[1]:
+        return True
+    start, token, _, _ = token_after(text, found.end)
+    following = token or source.vocabulary.label_at(text, start)
+    if following and following.role in ("call", "action"):
+        return False
+    return found.closed or (following is not None and skip_space(text, found.end) > found.end)
+
+
+def _is_complete(found: Candidate, source: Source) -> bool:
+    """Whether the input is closed in itself, or has a whole value for every parameter."""
+    if not found.calls:
+        is_text = found.answer is not None and not found.answer.startswith(("{", "["))
+        return is_text and found.format == "json" and source.text[found.end - 1] == '"'
+    call, written = found.calls[-1], found.written[-1]
+    if found.format == "code" or (written.value is None and not written.arguments):
+        return False  # raw text has no end of its own
+    if written.in_code or _is_one_value(call.raw, source):
+        return True
+    last_value_is_whole = bool(written.arguments) or _is_one_value(call.raw + "}", source)
+    return last_value_is_whole and _has_every_parameter(call, source)
+
+
+def _is_one_value(raw: str, source: Source) -> bool:
+    reader = JSONReader(raw, source.grammar.max_depth)
+    try:
+        return reader.read(0)[1] == len(raw) and "unclosed_braces" not in reader.repairs
+    except JSONError:
+        return False
+
+
+def _has_every_parameter(call: Call, source: Source) -> bool:
+    parameters = source.parameters_of(call.tool)
+    if not parameters or parameters.takes_other(""):
+        return False
+    return parameters.names.issubset(call.arguments or ())

@@ -1,0 +1,135 @@
+"""Whether the model meant to act, or only showed a call, took it back or said it twice.
+
+Each test is structural, or one short list of words from `dialects`.
+"""
+
+import json
+
+from ..lexer.marks import JSON_START, Mark
+from ..lexer.tokens import token_after
+from ..readers.candidates import ASIDE, QUOTED, Candidate
+from ..readers.prose import Body
+from ..readers.source import Source
+from ..results.steps import Call
+from ..syntax.dialects import DISOWNED, ONLY_SHOWN, WARNED_AGAINST, WITHDRAWN
+from ..text.fences import opens_block
+from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space, skip_space_back
+from .surroundings import is_observed, past_markup
+
+_FENCE_OPENER = lazy(r"(?:```|~~~)\w{0,24}\Z")
+_SENTENCE_BREAK = lazy(r"[.!?] (?=[A-Z])|[\n。！？]")
+_LOWER_CASE_WORDS = lazy(r"[`*\"']{0,3}[,;)]? [a-z]+ [a-z]")
+_BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
+_ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
+_WITHDRAWN, _DISOWNED = lazy(WITHDRAWN), lazy(DISOWNED)
+_SENTENCE_ENDS, _COLONS = tuple(".!?。！？"), (":", "：")
+
+
+def weigh_place(found: Candidate, source: Source, body: Body, mark: Mark, follows: bool) -> None:
+    """Judge a decision by where it stands. `follows` says that there is a call before it."""
+    text = source.text
+    if not mark.label and not mark.fence and _is_in_a_sentence(found, source, mark):
+        found.repairs.add("talked_about")
+        if _line_goes_on(source, found.end):
+            found.rank = QUOTED  # so that a call on a line of its own wins
+    if not follows and _is_a_line_of_a_program(found, text, body, mark):
+        found.repairs.add("talked_about")
+    announced = body.last is not None and body.last.role == "action"
+    labelled_code = found.format == "code" and found.rank == ASIDE
+    found.in_example = mark.context.example and not (announced or labelled_code)
+
+
+def _is_in_a_sentence(found: Candidate, source: Source, mark: Mark) -> bool:
+    """`The page has <tool_call>…</tool_call> in it`, and `I could send {"name": …}.`"""
+    text = source.text
+    before = line_before(text, found.start).removesuffix("```json").strip(" \t`*")
+    if not before or before.endswith(_SENTENCE_ENDS):
+        return found.answer is None and _LOWER_CASE_WORDS.match(text, found.end) is not None
+    if mark.token and mark.token.special:  # a model seldom writes its own tokens in a sentence
+        return _LOWER_CASE_WORDS.match(text, found.end) is not None
+    if _line_goes_on(source, found.end):
+        return found.answer is None or text.find("\n", found.start, found.end) < 0
+    return mark.role in ("json", "bare") and before[-1] not in ":：>}];-"
+
+
+def _line_goes_on(source: Source, end: int) -> bool:
+    rest = source.text[end : line_end(source.text, end, LOOK_BACK)].strip(" \t\r`.,;")
+    return bool(rest) and not source.ends(end) and rest[0] != "<" and not JSON_START.match(rest)
+
+
+def _is_a_line_of_a_program(found: Candidate, text: str, body: Body, mark: Mark) -> bool:
+    """Whether a reply's first label, or a step with none, stands deep in a fenced block."""
+    if not mark.context.fence or body.labelled or opens_block(text, found.start):
+        return False
+    return mark.role in ("json", "bare") or (mark.label is not None and mark.context.example)
+
+
+def may_be_attempt(text: str, mark: Mark, body: Body) -> bool:
+    """Whether a mark that decided nothing is an action's label, or arguments with no name."""
+    if mark.role != "json":
+        return mark.role == "action" and not mark.tentative
+    is_result = body.last is not None and body.last.role == "observation"
+    return not is_result and text[mark.start - 1 : mark.start] in "\n"
+
+
+def weigh_made_up(found: Candidate, text: str, turn: Mark, attempt: Mark | None) -> None:
+    """What follows an observation or a question in mid-reply rests on that made-up `turn`.
+
+    An answer does only where the model had tried to act. After `Action: None` it needs no result.
+    """
+    if found.calls or (attempt and (attempt.role == "json" or turn.role == "question")):
+        found.repairs.add("made_up_turn", text[turn.start : turn.start + LOOK_BACK].split("\n")[0])
+
+
+def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> None:
+    """Judge the calls that won by the words around them. At `rest`, a later round begins."""
+    text, repairs = source.text, decision.repairs
+    round_start = min(body.first.start, decision.start) if body.first else decision.start
+    for start in {round_start, decision.start}:
+        if sentence := disowning_lead(text, start):
+            repairs.add("example", sentence)
+    if _BLOCK_QUOTE.match(line_before(text, decision.start) + text[decision.start]):
+        repairs.add("talked_about")
+    if len(decision.distinct) > 1 and (again := _first_repeat(decision.distinct)):
+        repairs.add("repeated_call", text[slice(*again.span)])
+    if decision.end == len(text) or is_observed(text, decision.end, len(text), source.vocabulary):
+        return
+    stop = skip_space_back(text, min(rest, source.stub_from(decision.end)))
+    remark = past_markup(text, decision.end, stop)
+    if decision.in_example and remark < stop and text[remark : stop + 1].split()[0] != "PAUSE":
+        repairs.add("talked_about")
+    start = _past_thought_marks(source, remark)
+    if _WITHDRAWN.match(text, start):
+        repairs.add("taken_back", text[start : line_end(text, start, LOOK_BACK)])
+    elif disowned := _DISOWNED.search(text, remark, min(stop, remark + 2 * LOOK_BACK)):
+        repairs.add("taken_back", text[disowned.start() : line_end(text, disowned.start(), 99)])
+
+
+def _past_thought_marks(source: Source, pos: int) -> int:
+    text = source.text
+    line = pos - len(line_before(text, pos))
+    if (label := source.vocabulary.label_at(text, line)) and label.role == "thought":
+        return skip_space(text, line + label.size + len(label.emphasis))
+    _, token, _, end = token_after(text, pos)
+    return skip_space(text, end) if token and token.role == "think" else pos
+
+
+def disowning_lead(text: str, start: int) -> str:
+    """The sentence before `start`, if it presents what follows as an example or warns of it."""
+    before = text[max(0, start - LOOK_BACK) : start]
+    lead = _FENCE_OPENER.sub("", before.rstrip(" \t\r\n>*[")).rstrip(" \t\r\n>*`")
+    sentence = _SENTENCE_BREAK.split(lead[:-1])[-1] + lead[-1:]
+    runs_into_it = "\n" not in before[len(lead) :] and not lead.endswith(_SENTENCE_ENDS)
+    if lead.endswith(_COLONS) or runs_into_it:
+        return sentence if _ONLY_SHOWN.search(sentence) else ""
+    return sentence if _WARNED_AGAINST.search(sentence) else ""
+
+
+def identity(call: Call) -> str:
+    given = call.input if call.arguments is None else call.arguments
+    return json.dumps([call.tool, given or ""], sort_keys=True, default=repr, skipkeys=True)
+
+
+def _first_repeat(calls: list[Call]) -> Call | None:
+    seen: dict[str, Call] = {}
+    return next((call for call in calls if seen.setdefault(identity(call), call) is not call), None)
