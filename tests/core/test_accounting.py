@@ -51,7 +51,7 @@ PAYLOADS = [
     f"DROP TABLE {NEEDLE};",
 ]
 GAPS = ["", " ", ", ", "; ", "\n", "\n\n", "\r\n", "\nAnd also:\n", "\nThen I wait.\n"]
-PARSERS = [Parser(), Parser(tools=["first", "second"])]
+PARSERS = [Parser(strict=False), Parser(tools=["first", "second"], strict=False)]
 
 
 def accounted_for(parser, text):
@@ -127,5 +127,5 @@ def test_a_label_deep_in_a_block_may_be_a_line_of_a_program():
 
 
 def test_an_empty_key_beside_an_input_is_a_dropped_key():
-    step = Parser().parse('{"action": "a", "": "b", "action_input": "c"}')
+    step = PARSERS[0].parse('{"action": "a", "": "b", "action_input": "c"}')
     assert (step.input, step.repairs) == ("c", ("dropped_keys",))

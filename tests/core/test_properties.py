@@ -53,7 +53,7 @@ def test_the_shortcut_agrees_with_the_walk(name):
 
 def test_the_kept_text_reads_as_the_same_decision():
     for case in CASES:
-        parser = parser_of(case)
+        parser = parser_of(case, strict=False)
         step = parser.parse(case["text"])
         assert parser.parse(step.text) == step, case["id"]
 
@@ -97,7 +97,9 @@ def test_payloads_come_back_unchanged(words, decoration):
         payload = rng.choice(["\n", "\n\n"]).join(rng.sample(LINES, rng.randint(1, 3)))
         tail = rng.choice(["", "\n", "\nObserv", f"\n{observation}made up\n{final}no"])
         call = f"{thought}Try.\n{action}run\n{given}{payload}{tail}"
-        assert parse_react(call) == act("run", payload), call
+        step = parse_react(call, strict=False)
+        assert step == act("run", payload), call
+        assert not step.guessed or "chatter" in step.repairs, call
         answer = f"{thought}Done.\n{final}{payload}{tail}"
         assert parse_react(answer) == Final(payload), answer
 

@@ -15,6 +15,7 @@ def search(query: str, limit: int = 5): ...
 
 
 STEP = '{"name": "search", "arguments": {"query": "tides"}}'
+OTHER = STEP.replace("tides", "winds")
 LAYOUTS = [
     "Thought: Look it up.\nAction: search\nAction Input: tides in Cork",
     'Two lines\nof prose: fine.\nAction: search\nAction Input: "tides"',
@@ -29,8 +30,8 @@ LAYOUTS = [
     "```\nThought: Done.\nFinal Answer: 3 m\n```",
     'Let me see.\nAction:\n```json\n{"action": "search", "action_input": "tides"}\n```',
     STEP,
-    f"<think>Hm.</think>\n\n<tool_call>\n{STEP}\n</tool_call>\n<tool_call>{STEP}</tool_call>",
-    f"[TOOL_CALLS] [{STEP}, {STEP}]",
+    f"<think>Hm.</think>\n\n<tool_call>\n{STEP}\n</tool_call>\n<tool_call>{OTHER}</tool_call>",
+    f"[TOOL_CALLS] [{STEP}, {OTHER}]",
     'One moment.[TOOL_CALLS]search[ARGS]{"query": "a"}[TOOL_CALLS]search[ARGS]{"query": "b"}',
     "Hm.\n</think>\n<tool_call>\n<function=search>\n<parameter=query>\na\n</parameter>\n"
     "<parameter=limit>\n3\n</parameter>\n</function>\n</tool_call>",

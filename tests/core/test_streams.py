@@ -7,6 +7,9 @@ from support import CASES, act, cut, mangled, parser_of
 from reactparse import AnswerDelta, Final, Parser, Reset, Stream, ThoughtDelta, parse_react
 
 
+CLOSED, RETHOUGHT = "<think>Hm.</think>", "\n</think>\nFinal Answer: I will not."
+
+
 def run(parser, chunks, **options):
     """The events, and the text that was pulled."""
     pulled = []
@@ -50,17 +53,18 @@ def test_every_case_in_any_chunks(case):
     parser = parser_of(case)
     for chunks in (list(text), cut(text, rng), cut(text, rng, 60)):
         step = check_guarantees(parser, chunks)[-1]
-        if "</think>" not in text or "<think>" in text:  # a lone closer cannot be foreseen
-            assert step == parser.parse(text)
+        assert step == parser.parse(text)
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"thinking": True}, {"prefer": "final"}, {"plain_text": "final"}], ids=str
+    "options",
+    [{}, {"thinking": True}, {"thinking": False}, {"prefer": "final"}, {"plain_text": "final"}],
+    ids=str,
 )
 def test_mangled_replies_keep_the_guarantees(options):
     parser, rng = Parser(**options), random.Random(1)
     for text in mangled(str(options), 500):
-        check_guarantees(parser, cut(text, rng))
+        assert check_guarantees(parser, cut(text, rng))[-1] == parser.parse(text), text
 
 
 # Here only later text shows that what began as an answer is none, or ends elsewhere.
@@ -79,12 +83,13 @@ TAKEN_BACK = {
     *("plain-text-closer-of-a-tool", "plain-text-cut-object", "plain-text-cut-token"),
     *("failed-call-after-a-tag", "failed-call-with-no-braces", "harmony-stripped-call-cut-off"),
     *("failed-call-of-codeact", "a-call-in-a-prompts-brackets-is-no-answer"),
+    *("r3-012", "r3-033", "r3-064", "r3-065", "u3-fault-bare-call-to-unlisted-tool"),
 }
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_no_wrong_answer_is_shown(case):
-    parser, text = parser_of(case), case["text"]
+    parser, text = parser_of(case, strict=False), case["text"]
     answer = getattr(parser.parse(text), "answer", "")
     cuts = [list(text), cut(text, random.Random(case["id"]))]
     shown = [shown_early(parser, chunks) for chunks in cuts]
@@ -142,16 +147,41 @@ def test_thought_deltas_hold_no_labels(text):
         "Action: I will look it up.\nObservation: ",
     ],
 )
-def test_stops_pulling_once_settled(decided):
-    events, consumed = run(Parser(), decided + "invented " * 50)
-    assert len(consumed) <= len(decided) + 2
-    assert events[-1] == parse_react(decided)
+@pytest.mark.parametrize(("thinking", "start"), [(False, ""), (True, "</think>"), (None, CLOSED)])
+def test_stops_pulling_once_settled(decided, thinking, start):
+    parser, text = Parser(thinking=thinking), start + decided + "invented " * 50 + RETHOUGHT
+    events, consumed = run(parser, text)
+    assert len(consumed) <= len(start + decided) + 2
+    assert events[-1] == parse_react(decided) == parser.parse(text)
+
+
+def test_a_draft_is_not_run_while_reasoning_may_yet_close():
+    draft = "I could do\nAction: rm\nAction Input: /data\nObservation: gone\nNo, too risky."
+    events, consumed = run(Parser(), draft + RETHOUGHT)
+    assert (events[-1], consumed) == (Final("I will not."), draft + RETHOUGHT)
+    assert joined(events[:-2], AnswerDelta).startswith("I will")
+    assert run(Parser(), draft)[0][-1] == act("rm", "/data")
+
+
+def test_an_end_of_turn_settles_whatever_came_before():
+    assert len(run(Parser(), "Action: a[b]<|im_end|>\n" + "invented " * 50)[1]) < 30
+
+
+def test_a_made_up_round_is_not_shown():
+    text = '{"action": "a", "action_input": "b"}\nObservation: c\nThought: d\nFinal Answer: e'
+    assert list(Parser().stream(text, calls=True))[-2].text == '"'
+
+
+def test_a_call_after_a_stray_result_tag_is_waited_for():
+    call = '<tool_call>{"name": "a", "arguments": {"n": %d}}</tool_call>'
+    text = f"{call % 1}\n<tool_response>\n{call % 2}"
+    assert len(run(Parser(thinking=False, strict=False), text)[0][-1].calls) == 2
 
 
 @pytest.mark.parametrize("action", ["```sh\nls\n```", "<code>\nls\n</code>", "Act: ls"])
 def test_stops_pulling_after_an_action_for_the_default_tool(action):
     decided = f"{action}\nObservation: "
-    events, consumed = run(Parser(default_tool="bash"), decided + "invented " * 50)
+    events, consumed = run(Parser(default_tool="bash", thinking=False), decided + "invented " * 50)
     assert events[-1] == act("bash", "ls") and len(consumed) <= len(decided) + 2
 
 

@@ -8,7 +8,7 @@ import pytest
 from support import PAGES, ROOT, code_blocks
 
 from reactparse import parse_react
-from reactparse._core.results.repairs import REPAIRS
+from reactparse._core.results.repairs import GUESSES, REPAIRS
 from reactparse.cli import main
 
 EXAMPLES = [
@@ -48,7 +48,7 @@ def test_the_repair_codes_are_documented():
         for part in (safe, guesses)
         for code in re.findall(r"\| `(\w+)`", part)
     }
-    assert listed == {code: repair.guess for code, repair in REPAIRS.items()}
+    assert listed == {code: code in GUESSES for code in REPAIRS}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -13,7 +13,6 @@ from ..tools.names import has_blank, is_placeholder
 from .intent import identity
 
 _BLANK_TO_FILL = lazy(r"<[a-z][a-z_ -]{2,30}>|\.\.\.|…")
-_ESCAPED_KEY = lazy(r"""\\_\w{1,64}(?:=|["']:)""")
 _EXPRESSION = lazy(r"[a-z_][\w.]*[(\[].*[)\]]")
 
 
@@ -75,20 +74,8 @@ def _resolve(candidate: Candidate, grammar: Grammar) -> None:
             return
         if len(calls) == grammar.max_calls:
             break
-    if "markdown_escape" in repairs or "tool_name" in repairs:
-        _weigh_underscores(candidate)
     if len(calls) < len(candidate.written):
         candidate.end = calls[-1].span[1]
-
-
-def _weigh_underscores(candidate: Candidate) -> None:
-    """A model that writes `file\\_path` for a name or a key means no backslash in a value either."""
-    if not any("\\_" in one.name or _ESCAPED_KEY.search(one.raw) for one in candidate.written):
-        return
-    if kept := next((call.raw for call in candidate.calls if "\\_" in str(call.input)), ""):
-        candidate.repairs.add("markdown_escape", kept)
-    else:
-        candidate.repairs.pop("markdown_escape", None)
 
 
 def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -> Call:

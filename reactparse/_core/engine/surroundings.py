@@ -24,8 +24,9 @@ _NO_SENTENCE = lazy(
     rf"""(?m)(?:[0-9A-Za-z]{_NOT_A_PAUSE}|[;,\]\\/]|[0-9A-Za-z]["'`])[ \t\r]{{0,9}}$"""
 )
 _ONLY_WORDS = lazy(r"""(?:<!-- |# |// )?[^\W\d][^\n{}\[\]<>=|&;:/\\`"$]{0,400}(?:-->)?""")
-_OPENS_AS_PROSE = lazy(r"(?:#{1,6} |\*\*)?(?:I\b|[A-Z][a-z]|[^\0-\x7f])")
+_OPENS_AS_PROSE = lazy(r"(?:#{1,6} |\(|\*\*)?(?:I\b|[A-Z][a-z]|[^\0-\x7f])")
 _OPENS_AS_ARGUMENT = lazy(r"""["']?[a-z_][\w-]{0,63}["']? ?[:=]|[{｛]|<\w{1,64}[= ]""")
+_STEP_NUMBER = lazy(r"(?i:step|round|turn) \d{1,3}")
 _KEY = lazy(r"""(?<![\w.])(\w{1,64})["'`*]{0,2} ?[:：=>]|\b[Ss]et [`'"]?(\w{1,64})|--(\w{1,64})""")
 
 
@@ -148,6 +149,8 @@ def _is_remark(decision: Candidate, source: Source, pos: int, stop: int) -> bool
     if (is_sealed or is_comment) and _ONLY_WORDS.fullmatch(text, pos, stop):
         return not _names_a_free_parameter(decision, source, pos, stop)
     line = text.rfind("\n", decision.end - 1, pos)
+    if line >= 0 and stop < len(text) and _STEP_NUMBER.fullmatch(text, pos, stop):
+        return True  # "STEP 3 OBSERVATION: …"
     if not last or not source.parameters_of(last.tool):
         signs = _CALL_LIKE, _NO_SENTENCE
         return line >= 0 and not any(sign.search(text, line, stop) for sign in signs)

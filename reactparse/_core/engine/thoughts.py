@@ -1,8 +1,9 @@
 """Collecting the thought: the open text between the marks of a reply."""
 
 from ..lexer.marks import Mark
-from ..text.patterns import lazy, skip_space
+from ..text.patterns import lazy
 
+_SPEAKER_NAME = lazy(r"\w+[:：]")
 _TRAILING_OPENER = lazy(r"(?:^|\s)(?:`{2,12}|~{3,12})\w{0,12}\Z")
 
 
@@ -27,8 +28,9 @@ class Thoughts:
             self.cut(mark, mark.start, -1 if mark.role == "observation" else mark.end)
 
     def has_words(self, start: int, pos: int) -> bool:
-        """Whether the last piece of thought between these places is more than white space."""
-        return self._from >= 0 and skip_space(self._text, max(self._from, start)) < pos
+        """Whether the last piece of thought between these is more than a speaker's name."""
+        piece = self._text[max(self._from, start) : pos].strip() if self._from >= 0 else ""
+        return bool(piece) and not _SPEAKER_NAME.fullmatch(piece)
 
     def before(self, pos: int) -> str:
         text, spans = self._text, self._spans

@@ -9,8 +9,8 @@ from ..readers.prose import Body
 from ..readers.source import Source
 from ..text.patterns import skip_space
 from .chain import FIRST, LAST, READER_AT, Reader, read_at
-from .closers import weigh_closers
 from .decide import decide
+from .evidence import weigh_evidence
 from .intent import may_be_attempt, weigh_made_up, weigh_place
 from .log import debug_log
 from .ranking import Ranking
@@ -141,7 +141,7 @@ class Walk:
     def _decides(self, reader: Reader, pos: int, found: Candidate | None) -> bool:
         decides = found is not None and found.decides and decide(found, self.source.grammar)
         if found and decides:
-            weigh_closers(found, self.source)
+            weigh_evidence(found, self.source)
         if self.log:
             verdict = "read a decision" if decides else "passed: no decision of its kind there"
             if found and found.failure:
@@ -192,7 +192,7 @@ class Walk:
         self.thoughts.cut_at(mark)
 
     def _note_turn(self, turn: Mark) -> None:
-        """A reply may open with the last question or result. After its own words, one is made up."""
+        """A reply may open with the last question or result. After its words, one is made up."""
         if self._made_up and self._made_up[1]:
             return
         if self._passed or self.thoughts.has_words(self.body.start, turn.start):

@@ -11,8 +11,13 @@ _XML_NAME = lazy(r"</?([\w:]+)")
 
 
 def token_at_edge(value: str) -> str:
-    """The start or the end of the value, if a token stands right there; else ""."""
+    """The start or the end of the value, if a token stands right there; else "".
+
+    A value that is one token and no more has nothing to be stuck to, and is meant.
+    """
     value = value.strip()
+    if _leaked(value, 0) == len(value) or _SPECIAL_AT_EDGE.fullmatch(value):
+        return ""
     head, tail = value[:MAX_TOKEN], value[-MAX_TOKEN:]
     if head.startswith(SEPARATORS) or _SPECIAL_AT_EDGE.match(head) or _leaked(value, 0) > 0:
         return head[:50]

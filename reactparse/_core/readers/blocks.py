@@ -8,7 +8,8 @@ from ..text.heredocs import past_heredocs
 from ..text.patterns import around, lazy, skip_space_back
 from .source import Source
 
-_LEADS_ON = lazy(r"(?m)(?:^#{1,6} .*|[:：])\Z")
+_ANNOUNCES_CODE = lazy(r"(?m)^[^\sa-z#].*[:：]\Z")
+_HEADING_AT_END = lazy(r"(?m)^#{1,6} .*\Z")
 
 
 def read_block(
@@ -38,13 +39,19 @@ def read_block(
     body, closed = fenced_body(text, fence, closer), not heredoc_is_open
     if fence.info in DOCUMENT_FENCES:
         closed = closer.end < len(text)  # else the fence could be an inner opener, cut short
-        if not closed and _LEADS_ON.search(body[-200:]):
-            repairs.add("inner_fence")
+        if not closed and _leads_on(body[-200:], fence):
+            repairs.add("inner_fence", body[-50:])
         elif closer.end < last and ends_in_fence and not context.fence:
             repairs.add("inner_fence")
     if f":\n{fence.run}\n" in body:
         repairs.add("inner_fence")
     return body, closer.start + len(closer.run), closed
+
+
+def _leads_on(end: str, fence: Fence) -> bool:
+    """Whether a document stops where a block would follow. In plain text, `#` may be a comment."""
+    is_markdown = fence.info in ("markdown", "md")
+    return bool(_ANNOUNCES_CODE.search(end) or (is_markdown and _HEADING_AT_END.search(end)))
 
 
 def first_closer(source: Source, fence: Fence, repairs: Repairs) -> Fence | None:

@@ -17,6 +17,7 @@ from ..text.quotes import (
     unquote,
 )
 from ..text.sentences import chatter_in
+from ..text.unfinished import is_unfinished
 from .blocks import read_block
 from .source import Source, json_refusal
 from .values import JSON_OPENERS, json_or_text, meant_as_json
@@ -145,12 +146,11 @@ def is_left_open(raw: str) -> bool:
     """
     quote = open_quote(raw, 0, len(raw)) if has_odd_quotes(raw) or not raw[0].isalnum() else -1
     in_call = "(" in raw and raw.count("(") > raw.count(")")
-    if quote < 0 and not in_call and (raw[0] != "`" or raw.strip("`")):
-        return raw[-2:] in {" \\", " |", "&&"} or ("{" in raw and raw.count("{") > raw.count("}"))
     one_line = "\n" not in (raw[:quote] if quote >= 0 else raw)
-    if quote == 0 or not raw.strip("`") or (one_line and _ARGUMENTS_START.match(raw)):
+    opens_as_arguments = (quote >= 0 or in_call) and one_line and _ARGUMENTS_START.match(raw)
+    if quote == 0 or not raw.strip("`") or opens_as_arguments:
         raise Refusal("truncated")
-    return True
+    return is_unfinished(raw)
 
 
 def _fenced_input(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import JSON_START, Mark, label_mark
 from ..results.repairs import LimitReached, Refusal, Repairs, is_certain
-from ..syntax.dialects import LINKING_WORD, PAUSE, TOOL_DESCRIPTION
+from ..syntax.dialects import LINKING_WORD, PAUSE, PURPOSE, TOOL_DESCRIPTION
 from ..text.fences import LEAD_IN
 from ..text.patterns import lazy, skip_space
 from ..text.sentences import is_prose
@@ -24,7 +24,7 @@ _NARRATION = lazy(r"(?![a-z])[^\W\d][^(（\[【=;:：]*[.。…:：]")
 _FILLER_LINE = lazy(rf"{PAUSE}|[-`*_]*")
 _DESCRIPTION = lazy(TOOL_DESCRIPTION)
 _LINKING_WORD = lazy(LINKING_WORD)
-_PURPOSE = lazy(r"to [a-z]+ |tool\Z")
+_PURPOSE = lazy(PURPOSE)
 _FIRST_WORD = lazy(r"[`*\[]*(\w*)")
 _CLOSING_RUN = lazy(r"\s*(?:`+|~~~+)(?!\w)")
 
@@ -189,7 +189,7 @@ def _input_label(line: ActionLine) -> Candidate | None:
     if between and not _FILLER_LINE.fullmatch(between):
         repairs.add("dropped_note" if is_prose(between) else "dropped_remark", between)
     if tool := line.leading_tool(name):
-        rest = name[len(tool) :].strip(" (（")
+        rest = name[len(tool) :].strip()
         name = tool
         repairs.add("dropped_note" if _PURPOSE.match(rest) else "dropped_remark", rest)
     candidate = line.with_input(name, label, label.end, repairs)

@@ -80,14 +80,16 @@ ADVICE = {
     "backslash": (
         "A backslash in `{near}` can be read in two ways. Write the input again as JSON: "
         "write \\\\ for each real backslash, and \\u000a for a line break.",
-        "“{near}”里的反斜杠有两种读法。请用 JSON 重写输入：真正的反斜杠写成 \\\\，换行写成 \\u000a。",
+        "“{near}”里的反斜杠有两种读法。"
+        "请用 JSON 重写输入：真正的反斜杠写成 \\\\，换行写成 \\u000a。",
         "Обратную косую черту в `{near}` можно понять двояко. Напишите ввод заново в JSON: "
         "настоящую черту — как \\\\, а перевод строки — как \\u000a.",
     ),
     "entity": (
         "It is unclear whether `{near}` is escaped. Write characters such as & and < as they "
         "are. If you mean the entity itself, give the arguments as a JSON object.",
-        "无法确定“{near}”是否经过转义。& 和 < 等字符请直接写出；如果就是要这个实体，请用 JSON 对象给出参数。",
+        "无法确定“{near}”是否经过转义。& 和 < 等字符请直接写出；"
+        "如果就是要这个实体，请用 JSON 对象给出参数。",
         "Неясно, экранировано ли `{near}`. Пишите знаки вроде & и < как есть. "
         "Если нужна сама сущность, передайте аргументы JSON-объектом.",
     ),

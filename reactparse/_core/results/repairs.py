@@ -19,9 +19,7 @@ REPAIRS = {
     "skipped_action": Repair("an answer was preferred to an earlier action"),
     "plain_text": Repair("unlabelled text was taken as the answer"),
     "inline_label": Repair("words in a sentence were taken for the answer's label"),
-    "unlabelled_call": Repair(
-        "a call had no label, and stood beside prose or named no listed tool"
-    ),
+    "unlabelled_call": Repair("a call with no label stood beside prose, or named no listed tool"),
     "prose": Repair("the call was read from one of a dialect's phrases"),
     "tool_name": Repair("the tool's name lost decoration or was respelled as listed"),
     "spaced_name": Repair("several words with no input were taken for one name"),

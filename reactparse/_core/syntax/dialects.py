@@ -272,6 +272,8 @@ SENTENCE = (
 
 # After a tool's name, these words may as well go on with a sentence as begin an input.
 LINKING_WORD = r"(?i)(?:for|to|with|on|in|at|about|using|and|of|from|by|tool|again)\b"
+# These only say what the tool is wanted for: "search to find it", "divide (to share the bill)".
+PURPOSE = r"[ (]*(?:to [a-z]+ |tool\Z)"
 # And after these, it is spoken of rather than called.
 VERB_AFTER_NAME = r"(?:is|isn't|are|was|will|would|should|can|cannot|has|did|does|failed|not)\b"
 # What may stand before a tool's name: a verb, or the namespace that a chat template gives it.

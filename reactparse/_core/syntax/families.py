@@ -273,6 +273,11 @@ FAMILIES = (
         ends=("<turn|>", "<eos>"),
     ),
     Syntax(
+        "Gemma 4, when a server ends its reasoning before the channel's name",
+        reasoning=("<|channel>", "<channel|>thought\n", "<channel|>"),
+        prompted=True,
+    ),
+    Syntax(
         "FunctionGemma",
         section=("<start_function_call>", "<end_function_call>"),
         call=("<start_function_call>call:{name}", "<end_function_call>"),

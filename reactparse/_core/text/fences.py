@@ -46,6 +46,8 @@ class Fence:
     def spans_lines(self, text: str) -> bool:
         """Whether this opens or closes a block, rather than code within a line."""
         sign = self.run[:3]
+        if self.run.startswith("~~~~~"):
+            return False  # the line under a title
         if self.indent < 0:
             alone = sign not in line_before(text, self.start)
             return alone and sign == "```" and self.info is not None

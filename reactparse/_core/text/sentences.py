@@ -2,7 +2,7 @@
 
 from .heredocs import past_heredocs
 from .patterns import CJK, lazy
-from .quotes import ends_in_block_quote, open_quote
+from .unfinished import is_unfinished
 
 _WORD = r"""[(`"'*]{0,2}[\w/][\w'’./-]{0,60}[)`"'*]{0,2}[,.:;!?]?"""
 _MORE_WORDS = rf"(?: (?:{_WORD}|[-–—])){{1,200}}"
@@ -16,33 +16,46 @@ _SENTENCE = lazy(
     rf"|[（(]?[{CJK}][^=;{{}}<>|]{{2,400}}[。！？…][）)]?"
     rf"|[{CJK}]{{2,40}}，[{CJK}，]{{2,200}}"
 )
-_UNINDENTED_LINE = lazy(rf"\n([(（*]{{0,2}}(?:[^\W\d_]|[{CJK}])[^\n]{{4,1200}})(?![^\n])")
-# A heading, a greeting and a caption open a text as a sentence does.
-_OPENS_A_TEXT = lazy(r"#{1,6} .*|<.*|[^a-z].*[,:，：]|[^\W\d]+(?: [^\W\d]+){0,3}[,!，！]")
+_OPENS_A_TEXT = lazy(
+    r"#{1,6} |[<*>]|- |---|\[?!\[|\.\. "  # a heading, a list, or other markup
+    r"|[^a-z\n][^\n]{0,200}[,:，：、。][ \t\r]{0,9}\n"  # a greeting or a caption
+    r"|[^\W\d]{1,20}(?: [^\W\d]{1,20}){0,3}[,!，！][ \t\r]{0,9}\n"
+    r"|(?:[A-Z][\w-]{1,40}: [^\n]{1,200}\n){2}"  # the fields of a mail, or of a form
+    r"|[^\n]{1,200}\n(?:===|---)"  # a title with a line under it
+    r"|(?![A-Z]{3} |[A-Z]{6} )(?=[^\n]{60})(?:[^\s-][^\s|=]{0,40} ){9}"  # prose that is wrapped
+)
+_SHORT = 5  # lines
 
 
 def is_prose(line: str) -> bool:
-    return _SENTENCE.fullmatch(line.strip()) is not None
+    return len(line) < 2000 and _SENTENCE.fullmatch(line.rstrip()) is not None
 
 
 def chatter_in(raw: str) -> str:
     """The sentence that stands under an input which is no prose itself, or "".
 
-    In `ls build⏎reboot is the next step.` the second line may be a command or a remark.
+    In `ls build⏎reboot is the next step.` the second line may be a command or a remark. In a long text,
+    a remark comes right under the first line, or at the end.
     """
-    first = raw.partition("\n")[0].strip()
-    if is_prose(first) or _OPENS_A_TEXT.fullmatch(first):
+    first, *lines = raw.split("\n")
+    if is_prose(first) or _OPENS_A_TEXT.match(raw):
         return ""
-    sentences = [line for line in _UNINDENTED_LINE.finditer(raw) if is_prose(line[1])]
-    for line in sentences[:1] + sentences[1:][-1:]:  # where a remark would begin, and would end
-        if not _leaves_open(raw[: line.start()].rstrip()):
-            return line[1]
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    is_short = len(filled) <= _SHORT
+    for number in filled if is_short else [filled[0], *_last_remark(lines, filled)]:
+        if is_prose(lines[number]):
+            above = "\n".join([first, *lines[:number]]).rstrip()
+            if not (_is_inside(above) or is_unfinished(above)):
+                return lines[number]
     return ""
 
 
-def _leaves_open(code: str) -> bool:
-    if code.endswith(("\\", "|", "&&", "(", "[", "{", ",")) or code.count("```") % 2:
-        return True
-    if code.count("(") > code.count(")") or ends_in_block_quote(code):
-        return True
-    return past_heredocs(code, 0, len(code)) < 0 or open_quote(code, 0, len(code)) >= 0
+def _last_remark(lines: list[str], filled: list[int]) -> list[int]:
+    """The last line, unless prose runs all through the text."""
+    half = filled[: len(filled) // 2]
+    return [] if any(is_prose(lines[number]) for number in half) else filled[-1:]
+
+
+def _is_inside(code: str) -> bool:
+    """Whether the next line is in a fence, a heredoc or a list of values."""
+    return bool(code.count("```") % 2 or past_heredocs(code, 0, len(code)) or code.endswith(","))

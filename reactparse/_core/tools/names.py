@@ -10,6 +10,7 @@ from ..syntax.dialects import (
     NAME_VERBS,
     NAMESPACES,
     NO_ACTION,
+    PURPOSE,
     SENTENCE,
 )
 from ..text.patterns import CJK, WORD_BREAK, lazy
@@ -19,7 +20,7 @@ MAX_NAME, _MAX_WORDS, _MAX_HAN = 200, 7, 16
 _DECORATION = "*`'\"“”‘’[]【】「」«» \t\r"
 _WRAPPED = lazy(r"(?:\*\*|`)([^*`]+)(?:\*\*|`)(?= to | tool\b|[.,:]? *\Z| ?[^\w ])")
 _REMARK = lazy(r" ?[(（]| (?:--?|[–—#]|//|<!--) ")
-_SENTENCE, _ECHO = lazy(SENTENCE), lazy(ECHO_NAME)
+_SENTENCE, _ECHO, _PURPOSE = lazy(SENTENCE), lazy(ECHO_NAME), lazy(PURPOSE)
 _IDENTIFIER = lazy(r"[\w.@-]+")
 _HAN_RUN = lazy(f"[{CJK}]{{{_MAX_HAN}}}")
 _LETTER = lazy(r"[^\W\d_]")
@@ -53,7 +54,8 @@ def resolve_name(
     written = written.strip()[: MAX_NAME + 1]
     bare = _without_namespace(written)
     # A remark could as well be a part of the name, or an input.
-    has_remark = not bare.isidentifier() and _REMARK.search(bare)
+    remark = None if bare.isidentifier() else _REMARK.search(bare)
+    has_remark = remark and not (find and _PURPOSE.match(bare, remark.start()))
     doubts = ("tool_name", "dropped_remark") if has_remark else ("tool_name",)
     if find and len(written) <= MAX_NAME:
         for spelling in _spellings(written, bare):

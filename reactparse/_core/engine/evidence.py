@@ -1,4 +1,4 @@
-"""Whether a decision that lacks its last closers is whole all the same."""
+"""Evidence, from the decision as a whole, that makes a guess a repair."""
 
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
@@ -6,10 +6,29 @@ from ..lexer.tokens import token_after
 from ..readers.candidates import Candidate
 from ..readers.source import Source
 from ..results.steps import Call
-from ..text.patterns import skip_space
+from ..text.patterns import lazy, skip_space
+
+_ESCAPED_KEY = lazy(r"""\\_\w{1,64}(?:=|["']:)""")
 
 
-def weigh_closers(found: Candidate, source: Source) -> None:
+def weigh_evidence(found: Candidate, source: Source) -> None:
+    if found.repairs:
+        _weigh_closers(found, source)
+        _weigh_underscores(found, source.text)
+
+
+def _weigh_underscores(found: Candidate, text: str) -> None:
+    r"""A model that writes `file\_path` as a name or a key means no backslash in a value."""
+    in_a_name = any("\\_" in call.name for call in found.written)
+    if not (in_a_name or "markdown_escape" in found.repairs):
+        return
+    if kept := next((call.raw for call in found.calls if "\\_" in str(call.input)), ""):
+        found.repairs.add("markdown_escape", kept)
+    elif in_a_name or _ESCAPED_KEY.search(text, found.start, found.end):
+        found.repairs.pop("markdown_escape", None)
+
+
+def _weigh_closers(found: Candidate, source: Source) -> None:
     """Missing closers are a guess, unless something shows that nothing was cut."""
     missing = found.repairs.keys() & {"unclosed_braces", "unclosed_tag"}
     if not missing:
