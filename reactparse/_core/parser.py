@@ -8,6 +8,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, It
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
+from .engine.exact import exactly
 from .engine.options import KeywordOptions, Options, make_grammar
 from .engine.shortcut.lines import Shortcut
 from .readers.grammar import Grammar
@@ -202,10 +203,11 @@ def _parser_for(tools: Any, options: Any) -> Parser:
                 return parser
         if not isinstance(tools, (list, tuple, str, bytes, dict)) and isinstance(tools, Iterable):
             return _parser_for(list(tools), options)
-        known_tools, known_options = _snapshot(tools), _snapshot(options)
+        own_tools, own_options = _snapshot(tools), _snapshot(options)
+        known_tools, known_options = exactly(own_tools), exactly(own_options)
     except RecursionError:  # a schema that holds itself can be neither compared nor copied
         return Parser(tools=tools, **options)
-    parser = Parser(tools=known_tools, **known_options)
+    parser = Parser(tools=own_tools, **own_options)
     _recent = (known_tools, known_options, parser), *_recent[: _MAX_RECENT - 1]
     return parser
 

@@ -5,19 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._core.json.repair import repair_json
-from .._core.results.hints import shorten
 from .._core.results.repairs import GUESSES, MAX_DEPTH, Refusal, Repairs
 from .._core.results.steps import Call
-from .._core.tools.builders import Described, build_value
+from .._core.tools.builders import Described, Rejected, build_at
 from .._core.tools.convert import NO_VALUE, Converter, spelled_value
 from .._core.tools.faults import find_faults
 from .._core.tools.fit import fit_arguments
 from .._core.tools.parameters import Parameters
 from .._core.tools.pytypes import TypeDescriber
 from .._core.tools.schema import prepare
-from .._core.tools.wording import HINT_SHARE, word_faults
+from .._core.tools.wording import word_faults, word_rejection
 from ._notes import note
-from ._observations import error_text
 
 
 class AnswerType:
@@ -25,7 +23,8 @@ class AnswerType:
 
     def __init__(self, wanted: Any, language: str = "en", strict: bool = False) -> None:
         self._schema, self._build = _described(wanted)
-        self._shape, self._parameters = prepare(self._schema), Parameters("answer", self._schema)
+        self._shape = prepare(self._schema, by_pydantic=bool(self._build))
+        self._parameters = Parameters("answer", self._schema, self if self._build else None)
         self._language, self._strict = language, strict
 
     def rule(self) -> str:
@@ -35,14 +34,15 @@ class AnswerType:
     def read(self, answer: str, repairs: Repairs) -> Any:
         """Notes its guesses. Raises ValueError, with what does not fit in words for the model."""
         try:
-            value = self._fitted(answer, repairs)
+            return self.build(self._fitted(answer, repairs))
         except Refusal as refusal:
             problems: Any = refusal.fields["problems"]
-            raise ValueError("; ".join(note(self._language, *one) for one in problems)) from None
-        try:
-            return build_value(self._build, value)
-        except Exception as error:  # the type's own checks
-            raise ValueError(shorten(error_text(error), HINT_SHARE)) from error
+        except Rejected as rejected:
+            problems = word_rejection(rejected)
+        raise ValueError("; ".join(note(self._language, *one) for one in problems))
+
+    def build(self, value: Any) -> Any:
+        return build_at(("answer",), self._build, value)
 
     def _fitted(self, answer: str, repairs: Repairs) -> Any:
         try:

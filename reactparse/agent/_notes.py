@@ -1,5 +1,7 @@
 """What the loop itself tells the model, in English, Chinese and Russian."""
 
+from .._core.results.hints import hints_in
+
 _LANGUAGES = ("en", "zh", "ru")
 _NOTES = {
     "repeated": (
@@ -63,4 +65,6 @@ _NOTES = {
 
 
 def note(language: str, key: str, *fields: object) -> str:
-    return _NOTES[key][_LANGUAGES.index(language)].format(*fields).rstrip()
+    """What is wrong with a value is said as in the parser's hints, unless it is listed here."""
+    text = _NOTES[key][_LANGUAGES.index(language)] if key in _NOTES else hints_in(language)[key]
+    return text.format(*fields).rstrip()

@@ -42,6 +42,15 @@ BY_ID = one(
 )
 EITHER = {"anyOf": [{"properties": {"a": INT}}, {"properties": {"b": INT}}]}
 PAIR = one({"items": [INT, TEXT], "additionalItems": False})
+WORD = {"type": "string", "pattern": "^[a-z]+$"}
+EMAIL = {"type": "string", "format": "email"}
+BY_MODE = {
+    "properties": {"mode": TEXT, "n": {}},
+    "if": {"properties": {"mode": {"const": "count"}}},
+    "then": {"properties": {"n": INT}, "required": ["n"]},
+    "else": {"properties": {"n": WORD}},
+}
+PET = {"oneOf": [{"properties": {"kind": TEXT}}] * 2, "discriminator": {"propertyName": "kind"}}
 
 VALID = {
     "a key that a pattern matches": (HEADERS, {"url": "a", "x-n": 1}),
@@ -62,6 +71,27 @@ VALID = {
     "nullable beside a reference": (one({"$ref": "#/properties/v/x", "x": INT, "nullable": True}), {"v": None}),
     "the word null in quotes": (one({"type": ["string", "null"]}), {"v": "null"}),
     "a tuple of an old draft": (PAIR, {"v": [1, "2"]}),
+    "a pattern in the middle": (one({"pattern": "b"}), {"v": "abc"}),
+    "a dollar that is a character": (one({"pattern": r"^\$[$]$"}), {"v": "$$"}),
+    "a pattern of lines": (one({"pattern": "(?m)^a$"}), {"v": "a\nb"}),
+    "a pattern that re cannot compile": (one({"pattern": r"^\p{L}+$"}), {"v": "é"}),
+    "a POSIX class": (one({"pattern": "^[[:alpha:]]+$"}), {"v": "a"}),
+    "a key's pattern that re cannot compile": ({"patternProperties": {r"\p{L}": INT}, "additionalProperties": False}, {"a": "x"}),
+    "a decimal multiple": (one({"multipleOf": 0.01}), {"v": 19.99}),
+    "a huge multiple": (one({"multipleOf": 0.5}), {"v": 1e308}),
+    "items that only Python finds equal": (one({"uniqueItems": True}), {"v": [1, True, "1", "0x1", [0], [False], {"a": 1}]}),
+    "a limit of draft 4 that is not exclusive": (one({"minimum": 0, "exclusiveMinimum": False}), {"v": 0}),
+    "the other branch": (BY_MODE, {"mode": "name", "n": "abc"}),
+    "options that a discriminator tells apart": (one(PET), {"v": {"kind": "cat"}}),
+    "options that only a format tells apart": (one({"oneOf": [EMAIL, {**TEXT, "format": "date"}]}), {"v": "a@b.c"}),
+    "not a format": (one({"not": EMAIL}), {"v": "a"}),
+    "not not a format": (one({"not": {"not": EMAIL}}), {"v": "a@b.c"}),
+    "not another document": (one({"not": {"items": {"$ref": "other.json"}}}), {"v": [1]}),
+    "not an unknown pattern": (one({"not": {"pattern": r"\p{L}"}}), {"v": "1"}),
+    "an unknown condition whose else fits": (one({"if": EMAIL, "then": False}), {"v": "a"}),
+    "an unknown condition whose then fits": (one({"if": EMAIL, "else": False}), {"v": "a@b.c"}),
+    "items that may not count": (one({"contains": EMAIL, "maxContains": 1}), {"v": ["a@b.c", "a"]}),
+    "a branch that names only some inner keys": ({"properties": {"v": {"properties": {"a": INT, "b": INT}}}, "if": {}, "then": one({"properties": {"a": INT}})}, {"v": {"a": 1, "b": 2}}),
 }  # fmt: skip
 
 
@@ -89,6 +119,38 @@ INVALID = {
     "a bound beside enum": (one({"enum": [1, 9], "maximum": 5}), {"v": 9}, '"v" must be'),
     "false for 0 in a list": (one({"const": [0]}), {"v": [False]}, "must be [0]"),
     "required on a property": ({"properties": {"a": {"required": True}}}, {}, '"a" is missing'),
+    "a pattern": (one(WORD), {"v": "../x"}, '"v" must be string (matching /^[a-z]+$/), not "../x"'),
+    "a last line break": (one(WORD), {"v": "abc\n"}, "matching"),
+    "a last line break in a key": ({"patternProperties": {"^a$": INT}, "additionalProperties": False}, {"a\n": 1}, "no parameter"),
+    "another script's digit": (one({"pattern": r"^\d$"}), {"v": "٣"}, "matching"),
+    "a space that does not break": (one({"pattern": r"^\S+$"}), {"v": "a\xa0b"}, "matching"),
+    "such a space in a class": (one({"pattern": r"^[^\s/]+$"}), {"v": "a\u2028b"}, "matching"),
+    "a long key's value": ({"patternProperties": {"^(x-)+": INT}}, {"x-" * 500: "a"}, "must be integer"),
+    "a multiple": (one({**INT, "multipleOf": 5}), {"v": 7}, "integer (multiple of 5), not 7"),
+    "an exclusive limit of draft 4": (one({**INT, "minimum": 0, "exclusiveMinimum": True}), {"v": 0}, "integer (> 0)"),
+    "an item twice": (one({"type": "array", "uniqueItems": True}), {"v": [{"a": 1, "b": 2}, {"b": 2, "a": 1.0}]}, "array (no item twice)"),
+    "too few keys": ({"properties": {"a": INT}, "minProperties": 1}, {}, "(number of keys >= 1)"),
+    "too many keys": (one({"maxProperties": 1}), {"v": {"a": 1, "b": 2}}, "(number of keys <= 1)"),
+    "a key's name": (one({"propertyNames": WORD}), {"v": {"A": 1}}, 'each key of "v" must be string (matching /^[a-z]+$/), not "A"'),
+    "no such item": (one({"contains": {"const": "id"}}), {"v": ["a"]}, 'at least 1 of its items: "id"'),
+    "too many such items": (one({"contains": INT, "minContains": 0, "maxContains": 1}), {"v": [1, 2]}, "0 to 1 of its items: integer"),
+    "two branches": (CONTACT, {"email": "a", "phone": 1}, "must fit only one of {email: string} | {phone: integer}"),
+    "a whole float of two options": (one({"oneOf": [INT, {"type": "number"}]}), {"v": 1.0}, "only one"),
+    "a forbidden value": (one({**TEXT, "not": {"enum": ["root", "admin"]}}), {"v": "root"}, '"v" must not be "root" | "admin"'),
+    "forbidden in an option": (one({"anyOf": [{**TEXT, "not": {"const": "/"}}, NULL]}), {"v": "/"}, 'must not be "/"'),
+    "forbidden keys": ({"not": {"required": ["a", "b"]}}, {"a": 1, "b": 2}, 'must not be object with "a" and "b"'),
+    "forbidden, with a key beside it": ({"not": {"properties": {"a": {"const": 1}}}}, {"a": 1, "b": 2}, "must not be {a?: 1}"),
+    "a forbidden integer as a float": (one({"not": INT}), {"v": 1.0}, "must not be integer"),
+    "forbidden beside what is unknown": (one({"not": {"anyOf": [EMAIL, {"const": "a"}]}}), {"v": "a"}, "must not be"),
+    "then": (BY_MODE, {"mode": "count"}, '"n" is missing'),
+    "else": (BY_MODE, {"mode": "name", "n": "A"}, '"n" must be string (matching'),
+    "both branches of an unknown condition": (one({"if": EMAIL, "then": {"minLength": 3}, "else": {"minLength": 2}}), {"v": "a"}, "length >="),
+    "a dependent key": ({"dependentRequired": {"card": ["cvc"]}}, {"card": "1"}, '"cvc" is missing'),
+    "a dependent schema": ({"dependentSchemas": {"a": one(INT)}}, {"a": 1, "v": "x"}, '"v" must be integer'),
+    "a dependency of an old draft": ({"dependencies": {"a": ["b"]}}, {"a": 1}, '"b" is missing'),
+    "a conversion to a forbidden value": (one({**INT, "not": {"const": 0}}), {"v": "0"}, '"v" must not be 0'),
+    "a conversion to a repeated item": (one({"items": INT, "uniqueItems": True}), {"v": [1, "1"]}, '"v[1]" must be integer'),
+    "a conversion that misses the pattern": (one(WORD), {"v": 5}, "matching"),
 }  # fmt: skip
 
 
@@ -104,6 +166,8 @@ def test_invalid_arguments_are_refused(schema, arguments, problem):
         (HEADERS, {"x-n": "1"}, {"x-n": 1}),
         (CONTACT, {"id": "1", "phone": "2"}, {"id": 1, "phone": 2}),
         (EITHER, {"b": "2"}, {"b": 2}),
+        (BY_MODE, {"mode": "count", "n": "2"}, {"mode": "count", "n": 2}),
+        (one({"anyOf": [{"not": {}}, INT]}), {"v": "2"}, {"v": 2}),
         (SHARED, {"a": "2", "b": 1.5}, {"a": 2, "b": "1.5"}),
         (one({"anyOf": [TEXT, INT]}), {"v": 3.0}, {"v": 3}),
         (one({"anyOf": [{"type": "array"}, INT]}), {"v": "3"}, {"v": 3}),
@@ -167,7 +231,8 @@ def test_changing_the_arguments_leaves_the_input():
 
 
 KEYWORDS = """type enum required allOf anyOf oneOf items prefixItems $ref $id minimum maxLength
-properties patternProperties additionalProperties dependencies then""".split()
+properties patternProperties additionalProperties dependencies then if not contains pattern
+multipleOf uniqueItems propertyNames dependentRequired dependentSchemas maxProperties""".split()
 
 
 @pytest.mark.parametrize("keyword", KEYWORDS)
@@ -190,13 +255,6 @@ def test_a_very_deep_schema():
     for _ in range(3000):
         schema = {"allOf": [{"properties": {"v": schema}}]}
     assert fit(schema, {"v": {"v": {}}}).arguments == {"v": {"v": {}}}
-
-
-@pytest.mark.parametrize("pattern", ["^(a+)+$", "^(a|a)*$", "a*" * 9 + "$", "a?" * 60 + "a" * 60, r"\p{L}"])  # fmt: skip
-def test_a_key_is_allowed_where_its_pattern_could_stall(pattern):
-    schema = {"patternProperties": {pattern: INT}, "additionalProperties": False}
-    arguments = {"a" * 59 + "!": "x"}
-    assert fit(schema, arguments).arguments == arguments
 
 
 def calls_in(parser, text):
@@ -231,6 +289,26 @@ def test_a_recursive_union_costs_a_fixed_amount_for_each_level(count, tags, per_
         value = {"kind": "k5", "v": value}
     calls, step = calls_in(union_of(count, tags), reply({"v": value}))
     assert calls < 30 * per_level and (step.kind == "action") == (leaf != "x")
+
+
+def test_unique_items_cost_a_fixed_amount_each():
+    parser = Parser(tools=[Tool("f", "", one({"uniqueItems": True}))])
+    calls, step = calls_in(parser, reply({"v": [{"n": [n]} for n in range(2000)]}))
+    assert step.kind == "action" and calls < 2000 * 20
+
+
+@pytest.mark.parametrize("keyword", ["oneOf", "if", "not", "contains"])
+def test_recursive_logic_costs_a_fixed_amount_for_each_level(keyword):
+    again = {"items": {"$ref": "#/properties/v"}}
+    logic = {
+        "oneOf": {"oneOf": [again, {**again, "minItems": 2}]},
+        "if": {"if": again, "then": again, "else": again},
+        "not": {**again, "not": {"not": again}},
+        "contains": {**again, "contains": again["items"], "minContains": 0, "maxContains": 1},
+    }
+    parser = Parser(tools=[Tool("f", "", one(logic[keyword]))])
+    calls, step = calls_in(parser, reply({"v": json.loads("[" * 40 + "]" * 40)}))
+    assert step.kind == "action" and calls < 40 * 300
 
 
 def test_parts_that_undo_each_other_end():

@@ -131,6 +131,18 @@ _HINTS = {
         "“{0}”应为 {1}，而不是 {2}",
         "«{0}» должен быть {1}, а не {2}",
     ),
+    "forbidden": ('"{0}" must not be {1}', "“{0}”不能是 {1}", "«{0}» не должен быть {1}"),
+    "ambiguous": (
+        '"{0}" must fit only one of {1}',
+        "“{0}”只能符合其中一项：{1}",
+        "«{0}» должен подходить только под одно из {1}",
+    ),
+    "bad_key": (
+        'each key of "{0}" must be {1}, not {2}',
+        "“{0}”的每个键应为 {1}，而不是 {2}",
+        "каждый ключ «{0}» должен быть {1}, а не {2}",
+    ),
+    "rejected": ('"{0}" is invalid ({1})', "“{0}”无效（{1}）", "«{0}» не принят ({1})"),
     "unplaced": (
         "no parameter takes {0}",
         "没有参数可以接收 {0}",
@@ -171,7 +183,7 @@ def _reply_language(sample: str, default: str) -> str:
 
 
 @cache
-def _hints_in(language: str) -> dict[str, str]:
+def hints_in(language: str) -> dict[str, str]:
     column = _HINT_LANGUAGES.index(language)
     return {key: texts[column] for key, texts in (_HINTS | ADVICE).items()}
 
@@ -190,7 +202,7 @@ def write_hint(
         own = written_labels(DIALECTS[language])
         if any(own[role][:-1] + colon in sample for role in own for colon in ":："):
             dialect = DIALECTS[language]
-    say = _hints_in(language)
+    say = hints_in(language)
     fields: dict[str, object] = {key: shorten(value) for key, value in refusal.fields.items()}
     fields.update(written_labels(dialect), tools="", nearest="")
     how = say["how_with_default" if default_tool else "how"]

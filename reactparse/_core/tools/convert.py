@@ -20,6 +20,7 @@ from .faults import (
     find_faults,
     joint_faults,
     likely_options,
+    possible_branches,
     refuses_outright,
 )
 from .schema import NOTHING, Shape
@@ -39,7 +40,7 @@ class Converter:
     def __init__(self, max_depth: int, effort: int) -> None:
         self._max_depth, self._effort = max_depth, effort
         self._done: dict[tuple[int, int, str], tuple[Any, Any]] = {}
-        self.verdicts: Verdicts = {}
+        self.verdicts = Verdicts()
 
     def convert(self, value: Any, shape: Shape, written: AsWritten = "") -> Any:
         if type(value) in shape.plain:
@@ -65,6 +66,11 @@ class Converter:
             fitted = self._own(fitted, part, written)
         for options in shape.unions:
             fitted = self._once(self._best_option, fitted, options, written)
+        for part in (shape, *shape.parts):
+            for condition in part.conditions:
+                branches = possible_branches(fitted, condition, self.verdicts)
+                if len(branches) == 1:
+                    fitted = self.convert(fitted, branches[0], written)
         if fitted is value or refuses_outright(joint_faults(fitted, shape, self.verdicts)):
             return value
         return fitted

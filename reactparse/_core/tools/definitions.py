@@ -1,10 +1,11 @@
 """Tools: the one form that every kind of definition becomes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..text.patterns import lazy
+from .parameters import Builder
 
 Schema = Mapping[str, Any]
 
@@ -17,6 +18,8 @@ class Tool:
     description: str = ""
     parameters: Schema | None = None
     function: Callable[..., Any] | None = None
+    # For what a schema cannot say: the types and validators that it was made from.
+    _builder: Builder | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -43,16 +46,17 @@ class Tool:
         If a parameter is an enum, a dataclass, a pydantic model or the like, the tool's
         `function` is a wrapper that builds it from the JSON value.
         """
-        from .signatures import describe_function
+        from .signatures import describe_function, innermost
 
         if not callable(function):
             raise TypeError(f"from_function takes a function, not {function!r:.60}")
-        inner = getattr(function, "func", function)  # of a functools.partial
+        inner = innermost(function)
         name = name or getattr(inner, "__name__", type(inner).__name__)
         if name == "<lambda>":
             raise ValueError("a lambda has no name: use Tool.from_function(f, name='...')")
-        summary, schema, ready = describe_function(function)
-        return cls(str(name), summary if description is None else description, schema, ready)
+        summary, schema, ready, builder = describe_function(function)
+        description = summary if description is None else description
+        return cls(str(name), description, schema, ready, _builder=builder)
 
 
 _SCHEMA_KEYS = (
@@ -81,12 +85,16 @@ def as_tool(given: Any) -> Tool:
         spec = _definition_in(given)
         if field_of(spec, "name") is None:
             raise ValueError(f"a tool definition needs a 'name': {given!r:.80}")
-        return Tool(field_of(spec, "name"), _summary_of(spec), _declared_schema(spec))
+        name, builder = field_of(spec, "name"), _builder_of(_held_schema(spec))
+        return Tool(name, _summary_of(spec), _declared_schema(spec), _builder=builder)
     if hasattr(getattr(given, "metadata", None), "get_parameters_dict"):  # LlamaIndex
         about = given.metadata
-        return Tool(about.name, about.description, about.get_parameters_dict(), given)
+        schema, builder = about.get_parameters_dict(), _builder_of(field_of(about, "fn_schema"))
+        return Tool(about.name, about.description, schema, given, _builder=builder)
     if isinstance(getattr(given, "name", None), str):
-        return Tool(given.name, _summary_of(given), *_framework_tool(given))
+        schema, function = _framework_tool(given)
+        builder = _builder_of(_arguments_model(given) or function)
+        return Tool(given.name, _summary_of(given), schema, function, _builder=builder)
     if callable(given):
         return Tool.from_function(given)
     if (spec := _definition_in(given)) is not given:
@@ -120,9 +128,36 @@ def _definition_in(tool: Any) -> Any:
     return next((spec for spec in inner if isinstance(field_of(spec, "name"), str)), tool)
 
 
-def _declared_schema(spec: Any) -> Any:
+def _held_schema(spec: Any) -> Any:
     values = (field_of(spec, key) for key in _SCHEMA_KEYS)
-    schema: Any = next((value for value in values if value is not None), None)
+    return next((value for value in values if value is not None), None)
+
+
+def _builder_of(source: Any) -> Builder | None:
+    """For a pydantic model, or a function as `from_function` wraps it."""
+    if not callable(source):
+        return None
+    from .models import model_builder
+    from .signatures import JSONCaller
+
+    return source if isinstance(source, JSONCaller) else model_builder(source)
+
+
+def _arguments_model(tool: Any) -> Any:
+    """The pydantic model of a LangChain or CrewAI tool, if it has one."""
+    whole, shown = field_of(tool, "args_schema"), field_of(tool, "tool_call_schema")
+    if not isinstance(whole, type) or not isinstance(shown, type):
+        return whole
+    # What LangChain shows has lost the validators, but the whole may want injected arguments.
+    return whole if _field_names(whole) == _field_names(shown) else shown
+
+
+def _field_names(model: Any) -> set[str]:
+    return set(model.model_fields if hasattr(model, "model_fields") else model.__fields__)
+
+
+def _declared_schema(spec: Any) -> Any:
+    schema = _held_schema(spec)
     if hasattr(schema, "model_dump"):
         if isinstance(schema, type):
             return _model_schema(schema)

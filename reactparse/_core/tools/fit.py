@@ -6,8 +6,8 @@ from ..results.repairs import Refusal, Repairs
 from ..results.steps import Call
 from .convert import Arguments as Arguments
 from .convert import Converter
-from .faults import Faults, find_faults
-from .parameters import Misplaced, Parameters
+from .faults import Faults, Verdicts, find_faults
+from .parameters import Builder, Misplaced, Parameters
 from .placing import Placer, is_keyword_call
 from .schema import ANYTHING, NULL
 
@@ -23,7 +23,7 @@ def fit_arguments(
 ) -> dict[str, Any]:
     """`written` holds the arguments one by one, where the call's syntax gave them so."""
     if not written and type(call.input) is dict:
-        if not find_faults(call.input, parameters.shape, {}):
+        if not find_faults(call.input, parameters.shape, Verdicts()):
             return copy_json(call.input)
     placer = None
     if not written or not parameters.names.issuperset(written):
@@ -51,6 +51,17 @@ def fit_arguments(
             if placer.values_are_literals if placer else is_keyword_call(call):
                 repairs.add("object_as_text")
     return copy_json(fitted) if nested else fitted
+
+
+def try_building(parameters: Parameters, builder: Builder, arguments: dict[str, Any]) -> None:
+    """Refuse what the tool's own types and validators refuse. They may change what they get."""
+    from .builders import Rejected, build_at
+    from .wording import word_rejection
+
+    try:
+        build_at((), builder.build, copy_json(arguments))
+    except Rejected as rejected:
+        raise _bad_arguments(parameters, (), *word_rejection(rejected)) from None
 
 
 def _means_null(parameters: Parameters, key: Any) -> bool:

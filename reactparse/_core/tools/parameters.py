@@ -1,7 +1,7 @@
 """A tool's parameters: the top of its schema, as placing arguments needs it."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from ..results.hints import shorten
 from ..text.patterns import lazy
@@ -45,12 +45,20 @@ def required_of(shape: Shape) -> list[str]:
     return list(dict.fromkeys(name for part in (*shape.parts, shape) for name in part.required))
 
 
+class Builder(Protocol):
+    """Makes a tool's own types of its arguments, and raises if one of them will not be made."""
+
+    def build(self, arguments: dict[str, Any], /) -> object: ...
+
+
 class Parameters:
-    def __init__(self, name: str, schema: Mapping[str, Any]) -> None:
-        self.tool = name
-        self.shape = prepare(schema)
+    def __init__(
+        self, name: str, schema: Mapping[str, Any], builder: Builder | None = None
+    ) -> None:
+        self.tool, self.builder = name, builder
+        self.shape = prepare(schema, bool(builder))
         if dict not in self.shape.own_kinds:  # whatever it says, arguments are an object
-            self.shape = prepare({**schema, "type": "object"})
+            self.shape = prepare({**schema, "type": "object"}, bool(builder))
         self.required = required_of(self.shape)
         self.known = members_of(with_options(self.shape))
         self.names = frozenset(self.known)

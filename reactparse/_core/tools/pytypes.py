@@ -2,43 +2,29 @@
 
 import dataclasses
 import enum
-import inspect
 import types
 from collections import abc
 from functools import partial
-from itertools import count
+from itertools import count, repeat
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from .annotations import class_hints, evaluate_hint
 from .builders import (
     Build,
     Described,
+    build_at,
     build_items,
     build_members,
-    build_moment,
     build_value,
     union_builder,
 )
 from .convert import spell_choice
+from .metadata import annotated, constrained_builder, constraints_in, extra_keywords
+from .models import ModelBuilder, adapter_builder, is_field, is_pydantics, type_adapter
+from .scalars import describe_scalar
 
 JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
-# The attributes of pydantic's Field and of annotated-types, and the keywords that they become.
-_CONSTRAINTS = {
-    "ge": "minimum",
-    "gt": "exclusiveMinimum",
-    "le": "maximum",
-    "lt": "exclusiveMaximum",
-    "min_length": "min{}",
-    "max_length": "max{}",
-}
 _KEY_FORMS = {int: r"^-?[0-9]+$", float: r"^-?[0-9]+(\.[0-9]+)?$"}
-
-
-def is_field(value: Any) -> bool:
-    """Whether this is what pydantic's `Field()` returns."""
-    return (
-        not isinstance(value, type) and hasattr(value, "is_required") and hasattr(value, "metadata")
-    )
 
 
 class TypeDescriber:
@@ -52,7 +38,7 @@ class TypeDescriber:
         hint = type(None) if hint is None else hint
         origin, arguments = get_origin(hint) or hint, get_args(hint)
         if origin is Annotated:
-            return _with_extras(self.describe(arguments[0]), arguments[1:])
+            return self._with_extras(arguments[0], arguments[1:])
         if origin is Literal:
             return _literal_choices(arguments)
         if origin in (Union, types.UnionType):
@@ -66,28 +52,48 @@ class TypeDescriber:
             return self.describe(inner) if inner else ({}, None)
         if origin in JSON_TYPES:
             return {"type": JSON_TYPES[origin]}, None
-        return self._named.get(origin) or self._class(origin, arguments)
+        return self._named.get(origin) or self._by_pydantic(hint) or self._class(origin, arguments)
 
     def member(self, hint: Any, default: Any) -> Described:
         """A parameter or a field, whose default may be a `Field()`."""
-        return _with_extras(self.describe(hint), [default] if is_field(default) else [])
+        if not is_field(default):
+            return self.describe(hint)
+        return self.describe(annotated(hint, [default]))
+
+    def _with_extras(self, hint: Any, extras: tuple[Any, ...]) -> Described:
+        constraints = constraints_in(extras)
+        described = None
+        if any(map(_changes_the_input, constraints)):
+            described = self._adapted(annotated(hint, constraints))
+        if not described:
+            schema, build = self.describe(hint)
+            described = schema, constrained_builder(hint, build, extras)
+        return {**described[0], **extra_keywords(described[0], extras)}, described[1]
+
+    def _by_pydantic(self, hint: Any) -> Described | None:
+        """A model, or another class of pydantic's such as `HttpUrl`."""
+        kind = get_origin(hint) or hint
+        if hasattr(kind, "model_json_schema"):
+            return self._adopted(kind.model_json_schema), ModelBuilder(kind).build
+        return self._adapted(hint) if is_pydantics(kind) else None
+
+    def _adapted(self, hint: Any) -> Described | None:
+        if not (adapter := type_adapter(hint)):
+            return None
+        try:
+            return self._adopted(adapter.json_schema), adapter_builder(adapter)
+        except Exception:  # it can judge what it cannot describe
+            return {}, adapter_builder(adapter)
 
     def _class(self, kind: Any, arguments: tuple[Any, ...]) -> Described:
         if issubclass(kind, enum.Enum):
             return {"enum": [member.value for member in kind]}, kind
-        if hasattr(kind, "model_json_schema"):
-            return self._model(kind)
         if dataclasses.is_dataclass(kind) or hasattr(kind, "__required_keys__"):
             return self._record(kind)
         if issubclass(kind, tuple) and hasattr(kind, "_fields"):
             return self._named_tuple(kind)
-        if hasattr(kind, "fromisoformat"):
-            form = kind.__name__.replace("datetime", "date-time")
-            return {"type": "string", "format": form}, partial(build_moment, kind)
-        if hasattr(kind, "__fspath__") or kind.__name__ in ("UUID", "Decimal"):
-            from pathlib import Path
-
-            return {"type": "string"}, Path if inspect.isabstract(kind) else kind
+        if scalar := describe_scalar(kind):
+            return scalar
         if issubclass(kind, abc.Mapping):
             return self._mapping(*(arguments if len(arguments) == 2 else (str, Any)))
         if kind is tuple and arguments and ... not in arguments:
@@ -104,7 +110,7 @@ class TypeDescriber:
         schema = {"type": "array", "items": items}
         if not build and make is list:
             return schema, None
-        return schema, lambda given: make(build_value(build, one) for one in given)
+        return schema, lambda given: make(build_items(repeat(build), given))
 
     def _mapping(self, key: Any, value: Any) -> Described:
         """JSON's keys are strings, which here spell the keys that the function wants."""
@@ -117,23 +123,26 @@ class TypeDescriber:
             choices = {spell_choice(one): build_value(build_key, one) for one in keys["enum"]}
             schema.update(properties=dict.fromkeys(choices, values), additionalProperties=False)
             build_key = choices.__getitem__
+        elif keys.get("type") == "string" and len(keys) > 1:
+            schema["propertyNames"] = keys
         if not build_key and not build:
             return schema, None
         return schema, lambda given: {
-            build_value(build_key, name): build_value(build, one) for name, one in given.items()
+            build_at((name,), build_key, name): build_at((name,), build, one)
+            for name, one in given.items()
         }
 
-    def _model(self, kind: Any) -> Described:
-        """A pydantic model. Its inner models get other names if theirs are taken."""
-        schema, suffix = kind.model_json_schema(), ""
+    def _adopted(self, write_schema: abc.Callable[..., Any]) -> dict[str, Any]:
+        """A schema of pydantic's. Its inner models get other names if theirs are taken."""
+        schema, suffix = write_schema(), ""
         inner = schema.get("$defs", {})
         if any(self.definitions.get(name, one) != one for name, one in inner.items()):
             suffix = self._free_suffix(inner)
-            schema = kind.model_json_schema(ref_template="#/$defs/{model}" + suffix)
+            schema = write_schema(ref_template="#/$defs/{model}" + suffix)
         self.definitions.update(
             {name + suffix: one for name, one in schema.get("$defs", {}).items()}
         )
-        return {key: held for key, held in schema.items() if key != "$defs"}, kind.model_validate
+        return {key: held for key, held in schema.items() if key != "$defs"}
 
     def _free_suffix(self, names: abc.Iterable[str]) -> str:
         suffixes = ("_" * length for length in count())
@@ -170,7 +179,7 @@ class TypeDescriber:
             defaults = {field.name: field.default for field in fields}
             required = [field.name for field in fields if _needs_a_value(field)]
         else:
-            required = [key for key, hint in hints.items() if _is_required_key(kind, key, hint)]
+            required = [key for key, hint in hints.items() if is_required_key(kind, key, hint)]
         members: dict[str, Any] = {}
         for key, hint in hints.items():
             members[key], builds[key] = self.member(hint, defaults.get(key))
@@ -222,7 +231,7 @@ def _needs_a_value(field: "dataclasses.Field[Any]") -> bool:
     return bool(default.is_required()) if is_field(default) else default is field.default_factory
 
 
-def _is_required_key(kind: Any, key: str, hint: Any) -> bool:
+def is_required_key(kind: Any, key: str, hint: Any) -> bool:
     """`__required_keys__` cannot see `Required` or `NotRequired` in a postponed annotation."""
     while origin := get_origin(hint):
         name = getattr(origin, "_name", None)
@@ -234,17 +243,7 @@ def _is_required_key(kind: Any, key: str, hint: Any) -> bool:
     return key in kind.__required_keys__
 
 
-def _with_extras(described: Described, extras: abc.Sequence[Any]) -> Described:
-    """Add the description and the bounds that `Annotated` or a `Field()` gives."""
-    schema, build = described
-    added: dict[str, Any] = {}
-    types_ = {option.get("type") for option in schema.get("anyOf", [schema])}
-    sized = ["Items"] * ("array" in types_) + ["Length"] * ("string" in types_)
-    for extra in extras:
-        if isinstance(note := getattr(extra, "description", extra), str):
-            added.setdefault("description", note)
-        for holder in extra.metadata if is_field(extra) else [extra]:
-            for attribute, keyword in _CONSTRAINTS.items():
-                if type(limit := getattr(holder, attribute, None)) in (int, float):
-                    added.update({keyword.format(size): limit for size in sized or ["Length"]})
-    return {**schema, **added}, build
+def _changes_the_input(constraint: Any) -> bool:
+    """Whether pydantic wants another JSON value than the bare type would, as for `Json[...]`."""
+    kind = type(constraint)
+    return is_pydantics(kind) and kind.__name__ in ("Json", "WithJsonSchema")

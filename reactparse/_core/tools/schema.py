@@ -4,12 +4,10 @@ Any mapping can be prepared: a keyword whose value makes no sense is ignored, an
 followed (another document, a loop that consumes no input) allows anything.
 """
 
-import operator
-import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..text.patterns import lazy
+from .bounds import BOUND_KEYWORDS, Bound, Search, read_bounds, schema_regex
 
 if TYPE_CHECKING:
     from .references import References
@@ -38,51 +36,29 @@ _TYPE_ALIASES = {
     "dict": "object",
     "none": "null",
 }
-# keyword: (the type that it bounds, the test, how a signature shows it)
-_BOUNDS: dict[str, tuple[str, Callable[[Any, Any], bool], str]] = {
-    "minimum": ("number", operator.ge, ">="),
-    "maximum": ("number", operator.le, "<="),
-    "exclusiveMinimum": ("number", operator.gt, ">"),
-    "exclusiveMaximum": ("number", operator.lt, "<"),
-    "minLength": ("string", operator.ge, "length >="),
-    "maxLength": ("string", operator.le, "length <="),
-    "minItems": ("array", operator.ge, "length >="),
-    "maxItems": ("array", operator.le, "length <="),
-}
-_ONLY_A_TYPE = frozenset({"type", "title", "description", "default", "format", "examples"})
-_CONDITIONS = ("if", "then", "else")
+_ONLY_A_TYPE = frozenset({"type", "title", "description", "default", "examples"})
 _DEPENDENCIES = ("dependentSchemas", "dependentRequired", "dependencies")
+# The keywords that are left to the tool, and the types that they are about.
+_UNCHECKED: dict[str, Kinds] = {
+    "format": frozenset({str}),
+    "unevaluatedProperties": frozenset({dict}),
+    "unevaluatedItems": frozenset({list}),
+    "$dynamicRef": ALL_KINDS,
+    "$recursiveRef": ALL_KINDS,
+}
 _MAX_COMPOSITION = 40  # schemas inside one another that all apply to one value
-_MAX_REGEX_STEPS = 200_000
-_REGEX_LITERAL = lazy(r"(?s)\\.")
-_REGEX_CLASS = lazy(r"\[\^?\]?[^\]]*\]")
 
 
-class KeyPattern:
-    """A regex of `patternProperties`, which runs only on keys too short to make it stall."""
-
-    def __init__(self, source: str) -> None:
-        try:
-            regex = re.compile(source, re.ASCII)
-            self._search = regex.search
-            self._longest = -1 if regex.flags & re.VERBOSE else _longest_safe_key(source)
-        except (re.error, ValueError, OverflowError, RecursionError, Warning):
-            self._longest = -1
-
-    def matches(self, key: str) -> bool | None:
-        """None where it cannot be known."""
-        return bool(self._search(key)) if len(key) <= self._longest else None
+class Condition(NamedTuple):
+    test: "Shape"
+    then: "Shape"
+    otherwise: "Shape"
 
 
-def _longest_safe_key(source: str) -> int:
-    """Backtracking tries each length for each repeat, and each way through the alternatives."""
-    bare = _REGEX_CLASS.sub("x", _REGEX_LITERAL.sub("x", source)).replace("(?", "(")
-    if any(repeated_group in bare for repeated_group in (")*", ")+", "){")):
-        return -1
-    bars = bare.count("|")
-    ways = min(2**bars, (bars + 1) ** (bare.count("(") + 1)) * 2 ** bare.count("?")
-    repeats = sum(map(bare.count, "*+{")) + (not bare.startswith("^") or bars > 0)
-    return int((_MAX_REGEX_STEPS // ways) ** (1 / max(repeats, 2))) or -1
+class Contained(NamedTuple):
+    item: "Shape"
+    least: float
+    most: float | None
 
 
 class Shape:
@@ -94,22 +70,28 @@ class Shape:
     own_kinds = ALL_KINDS
     choices: Sequence[Any] | None = None
     words: frozenset[str] = frozenset()  # its choices in lower case, if all are strings
-    bounds: Sequence[tuple[Kinds, Callable[[Any, Any], bool], Any, str]] = ()
+    bounds: Sequence[tuple[Kinds, Bound]] = ()
+    doubts: Kinds = frozenset()  # it asks something of these types that is not checked
     properties: Mapping[str, "Shape"] = {}
     required: Sequence[str] = ()
-    patterns: Sequence[tuple[KeyPattern, "Shape"]] = ()
+    patterns: Sequence[tuple[Search | None, "Shape"]] = ()  # None: a regex that cannot be run
     others: "Shape | None" = None
     first_items: Sequence["Shape"] = ()
     items: "Shape | None" = None
+    key_shape: "Shape | None" = None
+    contained: Contained | None = None
+    forbidden: "Shape | None" = None
+    exclusive: Sequence["Shape"] = ()  # at most one of these may fit
+    conditions: Sequence[Condition] = ()
 
     # What it says together with `$ref`, `allOf`, `anyOf` and `oneOf`.
     parts: Sequence["Shape"] = ()  # all of these apply too
     unions: Sequence[Sequence["Shape"]] = ()  # one option of each applies
-    composed = False
+    composed = False  # other schemas apply to the same value, or to the same items
     kinds = ALL_KINDS  # no value of another type is valid
     plain = ALL_KINDS  # every value of these types is valid
     declared: frozenset[str] = frozenset()  # the keys that it names
-    key_patterns: Sequence[KeyPattern] = ()
+    key_patterns: Sequence[Search | None] = ()
     lists_keys = False  # it has `properties`
     rules_on_others = False  # it says itself what holds for the keys that it does not name
 
@@ -117,7 +99,7 @@ class Shape:
         return (
             key in self.declared
             or self.rules_on_others
-            or any(pattern.matches(key) is not False for pattern in self.key_patterns)
+            or any(not search or search(key) for search in self.key_patterns)
         )
 
     def member_shapes(self, key: str) -> list["Shape"]:
@@ -125,11 +107,10 @@ class Shape:
         if not self.patterns:
             only = self.properties.get(key, self.others)
             return [only] if only else []
-        verdicts = [(pattern.matches(key), shape) for pattern, shape in self.patterns]
-        shapes = [shape for matches, shape in verdicts if matches]
+        shapes = [shape for search, shape in self.patterns if search and search(key)]
         if key in self.properties:
             return [self.properties[key], *shapes]
-        unmatched = all(matches is False for matches, _ in verdicts)
+        unmatched = not shapes and all(search for search, _ in self.patterns)
         return [self.others] if unmatched and self.others else shapes
 
     def item_shape(self, place: int) -> "Shape":
@@ -138,18 +119,19 @@ class Shape:
 
 ANYTHING, NOTHING, _UNFOLLOWED = Shape(), Shape(), Shape()
 NOTHING.own_kinds = NOTHING.kinds = NOTHING.plain = frozenset()
-_UNFOLLOWED.rules_on_others = True
+_UNFOLLOWED.rules_on_others, _UNFOLLOWED.doubts, _UNFOLLOWED.plain = True, ALL_KINDS, frozenset()
 
 
-def prepare(schema: Mapping[str, Any]) -> Shape:
-    return _Preparer(schema).run()
+def prepare(schema: Mapping[str, Any], by_pydantic: bool = False) -> Shape:
+    """`by_pydantic` says that its regexes and unions are pydantic's, which has the last word."""
+    return _Preparer(schema, by_pydantic).run()
 
 
 class _Preparer:
     """Members wait in a queue, so neither a deep schema nor a cyclic dict deepens the stack."""
 
-    def __init__(self, root: Mapping[str, Any]) -> None:
-        self._root = root
+    def __init__(self, root: Mapping[str, Any], by_pydantic: bool) -> None:
+        self._root, self._by_pydantic = root, by_pydantic
         self._references: References | None = None
         self._shapes: dict[int, Shape] = {}
         self._unions: dict[tuple[object, ...], list[Shape]] = {}
@@ -175,7 +157,7 @@ class _Preparer:
     def _filled(self, schema: Any) -> Shape:
         """The shape of a schema that applies to the same value, which is needed at once."""
         shape = self._shape(schema)
-        if schema is None or shape in self._open or len(self._open) > _MAX_COMPOSITION:
+        if not _is_schema(schema) or shape in self._open or len(self._open) > _MAX_COMPOSITION:
             return _UNFOLLOWED
         if shape in self._waiting:
             del self._waiting[shape]
@@ -195,6 +177,14 @@ class _Preparer:
         if schema.get("nullable") is True:
             shape.kinds, shape.plain = shape.kinds | {NULL}, shape.plain | {NULL}
 
+    def read_limits(self, shape: Shape) -> None:
+        for bound in read_bounds(shape.source, self._by_pydantic):
+            kinds = _KINDS_BY_NAME[bound.type_name]
+            shape.bounds = [*shape.bounds, (kinds, bound)]
+            shape.plain -= kinds
+            if not bound.holds:
+                _add_doubts(shape, kinds)
+
     def read_members(self, shape: Shape) -> None:
         schema = shape.source
         listed = _mapping_at(schema, "properties")
@@ -208,13 +198,18 @@ class _Preparer:
         shape.lists_keys = listed is schema.get("properties")
         if patterns := _mapping_at(schema, "patternProperties"):
             shape.patterns = [
-                (KeyPattern(str(key)), self._shape(patterns[key])) for key in patterns
+                (schema_regex(str(key), self._by_pydantic), self._shape(member))
+                for key, member in patterns.items()
             ]
-            shape.key_patterns = [pattern for pattern, _ in shape.patterns]
+            shape.key_patterns = [search for search, _ in shape.patterns]
+            if not all(shape.key_patterns):
+                _add_doubts(shape, frozenset({dict}))
+        if "propertyNames" in schema:
+            shape.key_shape = self._shape(schema["propertyNames"])
         if schema.get("additionalProperties") is not None:
             shape.others = self._shape(schema["additionalProperties"])
             shape.rules_on_others = True
-        if shape.lists_keys or required or patterns or shape.others:
+        if shape.lists_keys or required or patterns or shape.others or shape.key_shape:
             shape.plain -= {dict}
 
     def read_items(self, shape: Shape) -> None:
@@ -227,15 +222,30 @@ class _Preparer:
             shape.items = None if rest is None else self._shape(rest)
             shape.plain -= {list}
 
+    def read_contained(self, shape: Shape) -> None:
+        schema = shape.source
+        if _is_schema(schema["contains"]):
+            least, most = _number_at(schema, "minContains"), _number_at(schema, "maxContains")
+            item = self._shape(schema["contains"])
+            shape.contained = Contained(item, 1 if least is None else least, most)
+            shape.composed, shape.plain = True, shape.plain - {list}
+
     def read_composition(self, shape: Shape) -> None:
         schema = shape.source
         for keyword in ("anyOf", "oneOf"):
-            if options := _list_at(schema, keyword):
-                _add_union(shape, self._union([self._filled(option) for option in options]))
+            if options := [self._filled(option) for option in _list_at(schema, keyword)]:
+                _add_union(shape, self._union(options))
+                if keyword == "oneOf" and not self._is_discriminated(schema, options):
+                    _add_exclusive(shape, options)
         if "$ref" in schema:
             _add_part(shape, self._filled(self._target(schema)))
         for part in _list_at(schema, "allOf"):
             _add_part(shape, self._filled(part))
+
+    def _is_discriminated(self, schema: Mapping[str, Any], options: list[Shape]) -> bool:
+        """Whether a tag, or a function of pydantic's, picks one of the types that fit."""
+        are_types = all(option.names or option.parts for option in options)
+        return "discriminator" in schema or (self._by_pydantic and are_types)
 
     def _union(self, options: list[Shape]) -> list[Shape]:
         """A union that is spelled out again and again is one list, which a value meets once."""
@@ -247,17 +257,30 @@ class _Preparer:
         self._references = self._references or References(self._root)
         return self._references.target(schema)
 
+    def read_forbidden(self, shape: Shape) -> None:
+        shape.forbidden = forbidden = self._filled(shape.source["not"])
+        shape.composed = True
+        shape.kinds -= forbidden.plain
+        shape.plain -= forbidden.kinds | ({float} if int in forbidden.kinds else set())
+
     def read_conditions(self, shape: Shape) -> None:
-        """Conditions are not checked, but the keys that they name are no strangers."""
+        """A dependency is a condition too: if the object has this key, then that holds."""
         schema = shape.source
-        branches = [schema[keyword] for keyword in _CONDITIONS if keyword in schema]
+        if "if" in schema:
+            self._add_condition(shape, schema["if"], schema.get("then"), schema.get("else"))
         for keyword in _DEPENDENCIES:
             for key, needs in _mapping_at(schema, keyword).items():
-                names = needs if isinstance(needs, (list, tuple)) else [needs]
-                shape.declared |= {key, *(name for name in names if isinstance(name, str))}
-                branches.append(needs)
-        for branch in branches:
-            for possible in with_options(self._filled(branch)):
+                then = needs if _is_schema(needs) else {"required": needs}
+                self._add_condition(shape, {"type": "object", "required": [key]}, then, None)
+
+    def _add_condition(self, shape: Shape, *schemas: Any) -> None:
+        """The keys that it names are no strangers, whichever way it goes."""
+        test, then, otherwise = (ANYTHING if one is None else self._filled(one) for one in schemas)
+        shape.conditions = [*shape.conditions, Condition(test, then, otherwise)]
+        shape.composed = True
+        shape.plain &= then.plain & otherwise.plain
+        for branch in (test, then, otherwise):
+            for possible in with_options(branch):
                 _add_keys(shape, possible)
 
 
@@ -265,6 +288,15 @@ def _identity(shape: Shape) -> object:
     if shape.source.keys() == {"$ref"}:
         return shape.parts[0]
     return tuple(shape.names) if shape.source.keys() == {"type"} else shape
+
+
+def _is_schema(held: object) -> bool:
+    return isinstance(held, (bool, Mapping))
+
+
+def _number_at(schema: Mapping[str, Any], keyword: str) -> float | None:
+    held = schema.get(keyword)
+    return held if type(held) in (int, float) else None
 
 
 def _list_at(schema: Mapping[str, Any], keyword: str) -> Sequence[Any]:
@@ -284,6 +316,8 @@ def _read_types(shape: Shape) -> None:
     else:
         names = [*map(_type_name, named if isinstance(named, (list, tuple)) else [named])]
         if not names or not all(name in _KINDS_BY_NAME for name in names):
+            if named is not None:
+                _add_doubts(shape, ALL_KINDS)
             return
         shape.names, kinds = names, frozenset().union(*(_KINDS_BY_NAME[name] for name in names))
     shape.own_kinds = shape.kinds = shape.plain = kinds
@@ -320,35 +354,42 @@ def _kinds_equal_to(choice: object) -> Kinds:
     return frozenset({type(choice)})
 
 
-def _read_unevaluated(shape: Shape) -> None:
-    """Neither keyword is checked, but each may allow keys that are listed nowhere."""
+def _read_unchecked(shape: Shape) -> None:
+    """Two of these keywords may allow keys that are listed nowhere."""
     schema = shape.source
-    if "$dynamicRef" in schema or schema["unevaluatedProperties"] not in (None, False):
+    for keyword in filter(_UNCHECKED.__contains__, schema):
+        _add_doubts(shape, _UNCHECKED[keyword])
+    if "$dynamicRef" in schema or schema.get("unevaluatedProperties") not in (None, False):
         shape.rules_on_others = True
-
-
-def _read_bounds(shape: Shape) -> None:
-    schema = shape.source
-    for keyword in filter(_BOUNDS.__contains__, schema):
-        name, test, sign = _BOUNDS[keyword]
-        if type(limit := schema[keyword]) in (int, float):
-            shape.bounds = [*shape.bounds, (_KINDS_BY_NAME[name], test, limit, sign)]
-            shape.plain -= _KINDS_BY_NAME[name]
 
 
 # In this order: each may narrow what those before it have found.
 _KEYWORD_READERS: tuple[tuple[set[str], Callable[[_Preparer, Shape], None]], ...] = (
     ({"enum", "const"}, lambda _, shape: _read_choices(shape)),
-    ({*_BOUNDS}, lambda _, shape: _read_bounds(shape)),
+    (BOUND_KEYWORDS, _Preparer.read_limits),
     (
-        {"properties", "required", "patternProperties", "additionalProperties"},
+        {"properties", "required", "patternProperties", "additionalProperties", "propertyNames"},
         _Preparer.read_members,
     ),
-    ({"unevaluatedProperties", "$dynamicRef"}, lambda _, shape: _read_unevaluated(shape)),
+    ({*_UNCHECKED}, lambda _, shape: _read_unchecked(shape)),
     ({"items", "prefixItems"}, _Preparer.read_items),
+    ({"contains"}, _Preparer.read_contained),
     ({"anyOf", "oneOf", "allOf", "$ref"}, _Preparer.read_composition),
-    ({*_CONDITIONS, *_DEPENDENCIES}, _Preparer.read_conditions),
+    ({"not"}, _Preparer.read_forbidden),
+    ({"if", *_DEPENDENCIES}, _Preparer.read_conditions),
 )
+
+
+def _add_doubts(shape: Shape, kinds: Kinds) -> None:
+    shape.doubts |= kinds
+    shape.plain -= kinds
+
+
+def _add_exclusive(shape: Shape, options: list[Shape]) -> None:
+    shape.exclusive = options
+    for kind in ALL_KINDS:
+        if sum(kind in option.kinds for option in options) > 1:
+            shape.plain -= {int, float} if kind is int else {kind}  # 1.0 is an integer too
 
 
 def _add_union(shape: Shape, options: list[Shape]) -> None:

@@ -2,13 +2,15 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, get_args, get_origin
 
 from ..text.patterns import lazy
-from .annotations import evaluate_hint, read_signature
+from .annotations import class_hints, evaluate_hint, read_signature
 from .builders import Build, build_members
-from .pytypes import JSON_TYPES, TypeDescriber, is_field
+from .models import is_field, model_builder
+from .parameters import Builder
+from .pytypes import JSON_TYPES, TypeDescriber, is_required_key
 
 _SECTION = lazy(r"(?m)^\s*(?:(?:Args|Arguments|Parameters|Returns|Raises):?\s*$|:(?:param|return))")
 # Google's `name (type): text`, Sphinx's `:param name: text`, and NumPy's text under `name : type`.
@@ -19,19 +21,46 @@ _PARAMETER_DOC = lazy(
 
 def describe_function(
     function: Callable[..., Any],
-) -> tuple[str, dict[str, Any] | None, Callable[..., Any]]:
-    """Its description, its parameters' schema, and a form of it that takes JSON keywords."""
-    summary, notes = _read_docstring(getattr(function, "func", function).__doc__ or "")
+) -> tuple[str, dict[str, Any] | None, Callable[..., Any], Builder | None]:
+    """Its description, its schema, a form of it that takes JSON keywords, and what builds them."""
+    summary, notes = _read_docstring(innermost(function).__doc__ or "")
     if hasattr(function, "model_json_schema"):
-        return summary, function.model_json_schema(), function
+        return summary, function.model_json_schema(), function, model_builder(function)
     try:
-        parameters = list(read_signature(function).parameters.values())
+        parameters, bound = read_signature(function).parameters.values(), _bound_names(function)
     except ValueError:  # some built-ins have no signature
-        return summary, None, function
-    signature = _Signature(function, parameters, notes)
-    if signature.positional or signature.fields or any(signature.builds.values()):
-        return summary, signature.schema, _JSONCaller(function, signature)
-    return summary, signature.schema, function
+        return summary, None, function, None
+    signature = _Signature(innermost(function), parameters, bound, notes)
+    needs_building = signature.others or any(signature.builds.values())
+    if not (needs_building or signature.positional or signature.fields):
+        return summary, signature.schema, function, None
+    caller = JSONCaller(function, signature)
+    return summary, signature.schema, caller, caller if needs_building else None
+
+
+def innermost(function: Any) -> Any:
+    """The function inside any number of partials."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    return function
+
+
+def _bound_names(function: Any) -> list[str]:
+    """The parameters that partials have filled, by keyword or by position, also under wrappers."""
+    names: list[str] = []
+    filled = 0
+    while isinstance(inner := inspect.unwrap(function, stop=_is_partial), functools.partial):
+        names += inner.keywords
+        filled += len(inner.args)
+        function = inner.func
+    if filled:
+        given = read_signature(function).parameters.values()
+        names += [one.name for one in given if one.kind < one.VAR_POSITIONAL][:filled]
+    return names
+
+
+def _is_partial(function: Any) -> bool:
+    return isinstance(function, functools.partial)
 
 
 def _read_docstring(doc: str) -> tuple[str, dict[str, str]]:
@@ -45,21 +74,43 @@ def _read_docstring(doc: str) -> tuple[str, dict[str, str]]:
 
 class _Signature:
     def __init__(
-        self, function: Callable[..., Any], given: list[inspect.Parameter], notes: dict[str, str]
+        self,
+        owner: Any,
+        parameters: Iterable[inspect.Parameter],
+        bound: list[str],
+        notes: dict[str, str],
     ) -> None:
+        given = [p for p in parameters if p.name not in bound or p.kind is p.VAR_KEYWORD]
         self.schema: dict[str, Any] = {"type": "object", "properties": {}, "required": []}
         self.builds: dict[str, Build] = {}
+        self.others: Build = None  # for `**keywords`
         self.fields: dict[str, Any] = {}  # each `Field()` that holds a default
         self.positional = {p.name: p.default for p in given if p.kind is p.POSITIONAL_ONLY}
         self._types = TypeDescriber()
-        owner, bound = getattr(function, "func", function), getattr(function, "keywords", {})
         for parameter in given:
+            hint = _hint_of(parameter, owner)
             if parameter.kind is parameter.VAR_KEYWORD:
-                self.schema["additionalProperties"] = True
-            elif parameter.kind is not parameter.VAR_POSITIONAL and parameter.name not in bound:
-                self._add(parameter, _hint_of(parameter, owner), notes.get(parameter.name))
+                self._add_others(hint, bound)
+            elif parameter.kind is not parameter.VAR_POSITIONAL:
+                self._add(parameter, hint, notes.get(parameter.name))
         if self._types.definitions:
             self.schema["$defs"] = self._types.definitions
+
+    def _add_others(self, hint: Any, bound: list[str]) -> None:
+        """`**counts: int` takes any name but a bound one; `**keys: Unpack[Keys]` takes those."""
+        if getattr(get_origin(hint), "_name", None) != "Unpack":
+            others, self.others = self._types.describe(hint)
+            self.schema["additionalProperties"] = others or True
+            self.schema["properties"].update(dict.fromkeys(bound, False))
+            return
+        keys = get_origin(get_args(hint)[0]) or get_args(hint)[0]
+        if not hasattr(keys, "__required_keys__"):  # its name could not be resolved
+            self._add_others(Any, bound)
+            return
+        for name, member in class_hints(keys).items():
+            if name not in bound:
+                self.schema["properties"][name], self.builds[name] = self._types.describe(member)
+                self.schema["required"] += [name] * is_required_key(keys, name, member)
 
     def _add(self, parameter: inspect.Parameter, hint: Any, note: str | None) -> None:
         name, default = parameter.name, parameter.default
@@ -85,16 +136,21 @@ def _hint_of(parameter: inspect.Parameter, owner: Any) -> Any:
     return kind if kind in (str, bool) else float if kind in (int, float) else Any
 
 
-class _JSONCaller:
+class JSONCaller:
     """Calls a function with JSON keywords. It is compared and pickled as that function."""
 
     def __init__(self, function: Callable[..., Any], signature: _Signature) -> None:
         functools.update_wrapper(self, function, updated=())
         self._function, self._signature = function, signature
 
+    def build(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return build_members(self._signature.builds, arguments, self._signature.others)
+
     def __call__(self, /, **arguments: Any) -> Any:
         signature = self._signature
-        built = build_members(signature.builds, arguments)
+        # Under pydantic's `validate_call`, a validator would be applied to its own result.
+        builds_its_own = hasattr(innermost(self._function), "raw_function")
+        built = arguments if builds_its_own else self.build(arguments)
         for name, field in signature.fields.items():
             if name not in built:
                 built[name] = field.get_default(call_default_factory=True)
@@ -102,7 +158,10 @@ class _JSONCaller:
         return self._function(*first, **built)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _JSONCaller) and self._function == other._function
+        return isinstance(other, JSONCaller) and self._function == other._function
+
+    def __repr__(self) -> str:
+        return repr(self._function)
 
     def __hash__(self) -> int:
         return hash(self._function)

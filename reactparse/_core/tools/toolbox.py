@@ -7,7 +7,7 @@ from ..results.repairs import Repairs
 from ..results.steps import Call
 from ..text.patterns import WORD_BREAK
 from .definitions import Tool, as_tool
-from .fit import Arguments, fit_arguments
+from .fit import Arguments, fit_arguments, try_building
 from .parameters import Parameters
 
 
@@ -43,7 +43,7 @@ class Toolbox:
             listed = self.by_name.get(tool)
             if not listed or listed.parameters is None:
                 return None
-            self._prepared[tool] = Parameters(tool, listed.parameters)
+            self._prepared[tool] = Parameters(tool, listed.parameters, listed._builder)
         return self._prepared[tool]
 
     def has_parameter(self, tool: str, name: str) -> bool:
@@ -62,4 +62,7 @@ class Toolbox:
     def fit(self, call: Call, written: Arguments | None, repairs: Repairs) -> None:
         """Set `call.arguments`, or refuse them."""
         if parameters := self._prepared.get(call.tool) or self.parameters(call.tool):
-            call.arguments = fit_arguments(parameters, call, written, repairs, self._max_depth)
+            arguments = fit_arguments(parameters, call, written, repairs, self._max_depth)
+            if parameters.builder:
+                try_building(parameters, parameters.builder, arguments)
+            call.arguments = arguments

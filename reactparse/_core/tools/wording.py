@@ -1,14 +1,16 @@
 """Schemas and faults in words, for prompts and hints, within a given length."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from ..results.hints import shorten
+from .builders import Rejected
 from .convert import spell_choice
-from .faults import Fault, Faults
+from .faults import Fault, Faults, Steps
 from .parameters import Parameters, members_of, required_of
-from .schema import NOTHING, NULL, Shape
+from .schema import ANYTHING, NULL, Shape
 
 Problem = tuple[str, ...]  # a key of the hint table, then its fields
 HINT_SHARE = 850  # characters of a hint for its problems, and as many for the signature
@@ -30,25 +32,41 @@ def description_of(shape: Shape) -> str:
 
 
 def word_faults(faults: Faults) -> list[Problem]:
-    """As many as fit in a hint."""
     writer = _TypeWriter(_TYPE_SHARE)
+    return _as_many_as_fit(_word_fault(fault, writer) for fault in faults)
+
+
+def word_rejection(rejected: Rejected) -> list[Problem]:
+    reasons = ((_word_path(steps), shorten(why, _TYPE_SHARE)) for steps, why in rejected.args)
+    return _as_many_as_fit(("rejected", *reason) for reason in reasons)
+
+
+def _as_many_as_fit(given: Iterable[Problem]) -> list[Problem]:
     problems: list[Problem] = []
     room = HINT_SHARE
-    for fault in faults:
-        problem = _word_fault(fault, writer)
+    for problem in given:
         room -= sum(map(len, problem)) + 20
         if room > 0 and problem not in problems:
             problems.append(problem)
     return problems
 
 
-def _word_fault(fault: Fault, writer: "_TypeWriter") -> Problem:
-    what, steps, shape, value = fault
+def _word_path(steps: Steps) -> str:
     path = "".join(f"[{step}]" if type(step) is int else f".{shorten(step)}" for step in steps)
     path = path.removeprefix(".") or "arguments"
-    path = path if len(path) <= 160 else f"{path[:60]}…{path[-100:]}"
-    if what != "invalid":
+    return path if len(path) <= 160 else f"{path[:60]}…{path[-100:]}"
+
+
+def _word_fault(fault: Fault, writer: "_TypeWriter") -> Problem:
+    what, steps, shape, value = fault
+    path = _word_path(steps)
+    if what in ("missing", "unexpected"):
         return what, path
+    if what == "forbidden":
+        return what, path, writer.describe(shape, 3)
+    if what == "ambiguous":
+        options = (writer.describe(option, 2) for option in shape.exclusive)
+        return what, path, shorten(" | ".join(options), _TYPE_SHARE)
     if isinstance(value, (dict, list)):
         shown = "{…}" if isinstance(value, dict) else f"[…] (length {len(value)})"
     else:
@@ -85,24 +103,48 @@ class _TypeWriter:
         choices = next((part.choices for part in parts if part.choices), None)
         if choices:
             return " | ".join(map(_shown_choice, choices))
-        if shape is NOTHING:
+        if not shape.kinds:
             return "absent"
         names = next((part.names for part in parts if part.names), ())
-        if depth and shape.unions and not names and not shape.lists_keys:
+        has_keys = shape.lists_keys or bool(required_of(shape))
+        if depth and shape.unions and not names and not has_keys:
             words = [self.describe(option, depth - 1) for option in shape.unions[0]]
+            words = [word for word in words if word != "absent"]
+            unions = shape.unions[1:]
         else:
-            names = names or ["object"] * shape.lists_keys
+            names = names or ["object"] * has_keys
             words = [self._one_type(name, shape, depth) for name in names]
+            unions = () if has_keys else shape.unions  # the faults of an object name its keys
         if words and NULL in shape.plain and _keyword(shape, "nullable"):
             words.append("null")
-        notes = [f"{sign} {limit}" for part in parts for _, _, limit, sign in part.bounds]
+        notes = [bound.note for part in parts for _, bound in part.bounds]
+        if depth:
+            notes += [note for part in parts for note in self._inner_notes(part, depth - 1)]
+            notes += [" or ".join(self.describe(one, depth - 1) for one in any_) for any_ in unions]
         notes += [form] if isinstance(form := _keyword(shape, "format"), str) else []
         shown = " | ".join(dict.fromkeys(words)) or "any"
         return f"{shown} ({', '.join(notes)})" if notes else shown
 
+    def _inner_notes(self, shape: Shape, depth: int) -> Iterator[str]:
+        """What the schemas inside it ask, other than those of its members and items."""
+        describe = partial(self.describe, depth=depth)
+        if shape.forbidden:
+            yield f"not {describe(shape.forbidden)}"
+        if shape.key_shape:
+            yield f"keys: {describe(shape.key_shape)}"
+        if shape.contained:
+            item, least, most = shape.contained
+            count = f"at least {least}" if most is None else f"{least} to {most}"
+            yield f"{count} of its items: {describe(item)}"
+        for test, then, otherwise in shape.conditions:
+            rest = "" if otherwise is ANYTHING else f" else {describe(otherwise)}"
+            yield f"if {describe(test)} then {describe(then)}{rest}"
+
     def _one_type(self, name: str, shape: Shape, depth: int) -> str:
         if depth and name == "object" and (members := members_of([shape])):
             return "{" + self.members(members, required_of(shape), depth - 1) + "}"
+        if name == "object" and not shape.lists_keys and (required := required_of(shape)):
+            return "object with " + " and ".join(map(_shown_choice, required))
         for part in (shape, *shape.parts) if depth and name == "array" else ():
             if part.first_items:
                 return f"[{', '.join(self.describe(item, depth - 1) for item in part.first_items)}]"
