@@ -136,11 +136,11 @@ def test_a_bracket_after_a_space_may_be_only_the_first_value():
 
 
 def test_strict_refuses_only_guesses():
-    assert parse_react("Action: f\nAction Input: {'a': 1,}", strict=True) == act("f", {"a": 1})
+    assert parse_react("Action: f\nAction Input: {'a': 1,}") == act("f", {"a": 1})
     reply = 'Action: f\nAction Input: {"a": "b"'
-    assert parse_react(reply).guessed
-    step = parse_react(reply, strict=True)
-    assert step.reason == "needs_guess" and "unclosed braces" in step.hint
+    assert parse_react(reply, strict=False).guessed
+    step = parse_react(reply)
+    assert step.reason == "needs_guess" and '{"a": "b"` with a brace' in step.hint
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,7 @@ def test_plain_text():
 def test_thinking():
     reply = "Action: a[x]\n</think>\nFinal Answer: y"
     assert parse_react(reply) == parse_react(reply, thinking=True) == Final("y")
-    assert parse_react(reply, thinking=False) == act("a", "x")
+    assert parse_react(reply, thinking=False, strict=False) == act("a", "x")
     assert parse_react("Action: a[x]", thinking=True).kind == "unknown"
 
 

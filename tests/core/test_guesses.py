@@ -120,7 +120,7 @@ def test_a_correction_counts_even_past_max_calls():
         f"{LINES}\nWait for the result.",
         f"{LINES}\nObservation: gone\nWait, no.",
         f"{TAG} Done soon",
-        f'Here is the call:\n\n[rm(path="/data")]',
+        'Here is the call:\n\n[rm(path="/data")]',
         '```python\nrm(path="/data")\n```\n\nThis calls `rm` with `path="/data"`.',
         f"I will clear it.\nAction:\n```json\n{STEP}\n```\nThat frees some space.",
         "Action: rm (to free some space)\nAction Input: /data",

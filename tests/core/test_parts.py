@@ -8,7 +8,7 @@ CALL = '{"name": "f", "arguments": {}}'
 
 def shown(text, truncated=False, **options):
     """The parts but for markup."""
-    parts = Parser(**options).split(text, truncated=truncated)
+    parts = Parser(strict=False, **options).split(text, truncated=truncated)
     return [(part.kind, part.text) for part in parts if part.kind != "markup"]
 
 

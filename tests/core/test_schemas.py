@@ -15,7 +15,7 @@ def reply(arguments):
 
 
 def fit(schema, arguments):
-    return Parser(tools=[Tool("f", "", schema)]).parse(reply(arguments))
+    return Parser(tools=[Tool("f", "", schema)], strict=False).parse(reply(arguments))
 
 
 def one(schema, **root):

@@ -124,7 +124,7 @@ def test_prose_streams_as_the_answer(text):
     ],
 )
 def test_prose_is_taken_back_if_a_call_follows(call):
-    chunks = iter(f"Let me look.\n{call}\nObservation: " + "made up " * 20)
+    chunks = iter(f"<think></think>Let me look.\n{call}\nObservation: " + "made up " * 20)
     *events, step = PROSE.stream(chunks)
     assert texts(events, AnswerDelta) == "Let me look." and step.tool == "tide"
     assert texts(events[events.index(Reset()) :], ThoughtDelta).startswith("Let me look.")

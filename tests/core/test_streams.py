@@ -6,7 +6,6 @@ from support import CASES, act, cut, mangled, parser_of
 
 from reactparse import AnswerDelta, Final, Parser, Reset, Stream, ThoughtDelta, parse_react
 
-
 CLOSED, RETHOUGHT = "<think>Hm.</think>", "\n</think>\nFinal Answer: I will not."
 
 
@@ -142,7 +141,7 @@ def test_thought_deltas_hold_no_labels(text):
         "Action: search[x]\n观察：",
         '{"action": "search", "action_input": "x"}\nObservation: ',
         "Final Answer: x\n\nQuestion: next?\nThought: ",
-        "Final Answer: x<|im_end|>",
+        "Final Answer: x<|im_end|>\n",
         '<tool_call>{"name": "search", "arguments": {}}</tool_call><tool_response>',
         "Action: I will look it up.\nObservation: ",
     ],

@@ -17,7 +17,7 @@ def mail(to: list[str], subject: str | None): ...
 
 def call(tool, given):
     tools = [sh, bash, python, run, save, write, route, mail]
-    return parse_react(f"Action: {tool}\nAction Input:\n{given}", tools)
+    return parse_react(f"Action: {tool}\nAction Input:\n{given}", tools, strict=False)
 
 
 @pytest.mark.parametrize(
@@ -65,9 +65,10 @@ def test_arguments_are_read(tool, given, values):
         ("write", 'path: a\ncontent: "use strict";\nx: 1', ["a", '"use strict";\nx: 1']),
     ],
 )
-def test_a_value_with_no_quotes_and_no_certain_end_is_a_guess(tool, given, values):
+def test_a_value_with_no_quotes_is_a_guess_if_its_end_is_not_certain(tool, given, values):
     step = call(tool, given)
     assert list(step.arguments.values()) == values and "bare_value" in step.repairs
+    assert step.guessed == any("\n" in value or ": " in value for value in values)
 
 
 @pytest.mark.parametrize(

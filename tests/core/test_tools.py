@@ -28,7 +28,8 @@ TOOLS = [search, save, add, weather, tag, total, configure, clock, anything]
 
 def call(text):
     name, colon, given = text.partition(" <- ")
-    return parse_react(f"Action: {name}\nAction Input: {given}" if colon else text, TOOLS)
+    text = f"Action: {name}\nAction Input: {given}" if colon else text
+    return parse_react(text, TOOLS, strict=False)
 
 
 @pytest.mark.parametrize(

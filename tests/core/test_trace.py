@@ -68,7 +68,7 @@ def test_any_text_gives_turns_from_that_text():
     for text in mangled("trace", 1500):
         turns = Parser().trace(text)
         assert all(turn.step.text in text for turn in turns)
-        if Parser(thinking=False).parse(text).kind != "unknown":
+        if Parser(thinking=False, strict=False).parse(text).kind != "unknown":
             decided += 1
             assert turns, text
     assert decided > 400

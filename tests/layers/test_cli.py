@@ -89,7 +89,8 @@ def test_wrong_use_is_one_line(run, words, cause):
         ("Action: f[x]", ["--tools", "g", "--tools", "f"], 0),
         ("Action: f[x]", ["--thinking"], 1),
         ("Final Answer: x", ["--truncated"], 1),
-        ("调用f，参数为x", ["--strict"], 1),
+        ("Action: f[<a_blank>]", [], 1),
+        ("Action: f[<a_blank>]", ["--no-strict"], 0),
         ("动作：f[x]", ["--dialect", "en"], 1),
         ("Run: f[x]", ["--label", "action=Run"], 0),
         ("```sh\nls\n```", [], 1),
@@ -112,10 +113,18 @@ def test_a_tools_file_gives_arguments(run, tmp_path):
 
 
 def test_explain(run):
-    out = run("Hm.\nAction: f\nAction Input: {a: 'x'\nObservation: \x1b[2J", "--explain")[1]
-    for part in ("action, read as lines", 'input       {"a": "x"}', "repaired    bare_key"):
+    out = run(
+        "Hm.\nAction: f\nAction Input: {a: 'y', a: 'x'}\nObservation: \x1b[2J",
+        "--explain",
+        "--no-strict",
+    )[1]
+    for part in (
+        "action (a guess), read as lines",
+        'input       {"a": "x"}',
+        "repaired    bare_key",
+    ):
         assert part in out
-    assert "guessed     unclosed_braces" in out and "dropped     Observation: \\x1b[2J" in out
+    assert "guessed     repeated_key" in out and "dropped     Observation: \\x1b[2J" in out
     assert 'parts\n  thought     "Hm."\n  markup      "\\nAction: "\n  call        "f' in out
 
 

@@ -21,9 +21,8 @@ print(list(parser.stream("**Action:** add(1, '2')"))[-1].arguments, len(parser.t
 
 def python(code, folder):
     """Without site-packages, so that no installed copy can help."""
-    done = subprocess.run(
-        [sys.executable, "-S", "-E", "-c", code], cwd=folder, capture_output=True, text=True
-    )
+    command = [sys.executable, "-S", "-E", "-c", code]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
     return done.stdout + done.stderr
 
 

@@ -6,7 +6,7 @@ into a mark. A subclass says what the marks, and the text between them, come to.
 
 from functools import lru_cache
 
-from ..lexer.cursor import Cursor
+from ..lexer.cursor import Cursor, awaits_words
 from ..lexer.labels import Vocabulary, fold_label
 from ..lexer.marks import Mark
 from ..lexer.tokens import MAX_TOKEN, may_become_token, token_initials
@@ -147,6 +147,8 @@ class Window:
         if char in "\n:：":
             return False
         if char in "`~" and _OPEN_FENCE.match(text, pos):
+            return True
+        if section != "reasoning" and awaits_words(text, pos):
             return True
         return may_become_token(text, pos) or (
             section == "open" and _OPEN_VALUE.match(text, pos) is not None

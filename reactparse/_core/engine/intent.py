@@ -11,9 +11,10 @@ from ..readers.candidates import ASIDE, QUOTED, Candidate
 from ..readers.prose import Body
 from ..readers.source import Source
 from ..results.steps import Call
-from ..syntax.dialects import DISOWNED, ONLY_SHOWN, WARNED_AGAINST, WITHDRAWN
+from ..syntax.dialects import DISOWNED, ONLY_SHOWN, WARNED_AGAINST
 from ..text.fences import opens_block
 from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space, skip_space_back
+from ..text.sentences import withdraws
 from .surroundings import is_observed, past_markup
 
 _FENCE_OPENER = lazy(r"(?:```|~~~)\w{0,24}\Z")
@@ -21,8 +22,8 @@ _SENTENCE_BREAK = lazy(r"[.!?] (?=[A-Z])|[\n。！？]")
 _LOWER_CASE_WORDS = lazy(r"[`*\"']{0,3}[,;)]? [a-z]+ [a-z]")
 _BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
 _ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
-_WITHDRAWN, _DISOWNED = lazy(WITHDRAWN), lazy(DISOWNED)
-_SENTENCE_ENDS, _COLONS = tuple(".!?。！？"), (":", "：")
+_DISOWNED = lazy(DISOWNED)
+_FULL_STOPS, _LEAD_COLONS = tuple(".!?。！？"), (":", "：")
 
 
 def weigh_place(found: Candidate, source: Source, body: Body, mark: Mark, follows: bool) -> None:
@@ -43,7 +44,7 @@ def _is_in_a_sentence(found: Candidate, source: Source, mark: Mark) -> bool:
     """`The page has <tool_call>…</tool_call> in it`, and `I could send {"name": …}.`"""
     text = source.text
     before = line_before(text, found.start).removesuffix("```json").strip(" \t`*")
-    if not before or before.endswith(_SENTENCE_ENDS):
+    if not before or before.endswith(_FULL_STOPS):
         return found.answer is None and _LOWER_CASE_WORDS.match(text, found.end) is not None
     if mark.token and mark.token.special:  # a model seldom writes its own tokens in a sentence
         return _LOWER_CASE_WORDS.match(text, found.end) is not None
@@ -99,7 +100,7 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
     if decision.in_example and remark < stop and text[remark : stop + 1].split()[0] != "PAUSE":
         repairs.add("talked_about")
     start = _past_thought_marks(source, remark)
-    if _WITHDRAWN.match(text, start):
+    if withdraws(text, start):
         repairs.add("taken_back", text[start : line_end(text, start, LOOK_BACK)])
     elif disowned := _DISOWNED.search(text, remark, min(stop, remark + 2 * LOOK_BACK)):
         repairs.add("taken_back", text[disowned.start() : line_end(text, disowned.start(), 99)])
@@ -119,8 +120,8 @@ def disowning_lead(text: str, start: int) -> str:
     before = text[max(0, start - LOOK_BACK) : start]
     lead = _FENCE_OPENER.sub("", before.rstrip(" \t\r\n>*[")).rstrip(" \t\r\n>*`")
     sentence = _SENTENCE_BREAK.split(lead[:-1])[-1] + lead[-1:]
-    runs_into_it = "\n" not in before[len(lead) :] and not lead.endswith(_SENTENCE_ENDS)
-    if lead.endswith(_COLONS) or runs_into_it:
+    runs_into_it = "\n" not in before[len(lead) :] and not lead.endswith(_FULL_STOPS)
+    if lead.endswith(_LEAD_COLONS) or runs_into_it:
         return sentence if _ONLY_SHOWN.search(sentence) else ""
     return sentence if _WARNED_AGAINST.search(sentence) else ""
 

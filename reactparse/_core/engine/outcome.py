@@ -37,7 +37,11 @@ def probe_reply(text: str, grammar: Grammar, early: bool) -> Probe:
         is_final = isinstance(step, Unknown) and step.reason in ("too_long", "too_deep")
         return Probe(step if is_final else None)
     stop = walk.ranking.stop
-    if not (early and stop and _is_over(walk, decision)) or awaits_more(text, stop):
+    if (
+        not (early and stop and _is_over(walk, decision))
+        or walk.met_open
+        or awaits_more(text, stop)
+    ):
         return Probe(None)
     if walk.knows_reasoning or (stop.role == "end" and stop.token):
         return Probe(step_of(walk, decision, False))

@@ -23,11 +23,17 @@ _NOT_A_PAUSE = "".join(f"(?<!{word})" for word in PAUSE.split("|"))
 _NO_SENTENCE = lazy(
     rf"""(?m)(?:[0-9A-Za-z]{_NOT_A_PAUSE}|[;,\]\\/]|[0-9A-Za-z]["'`])[ \t\r]{{0,9}}$"""
 )
-_ONLY_WORDS = lazy(r"""(?:<!-- |# |// )?[^\W\d][^\n{}\[\]<>=|&;:/\\`"$]{0,400}(?:-->)?""")
+_ONLY_WORDS = lazy(
+    r"""(?:<!-- |# |// )?(?![^\n]{0,400}(?:\w\(| --?\w))"""
+    r"""[^\W\d][^\n{}\[\]<>=|&;:/\\`"$]{0,400}(?:-->)?"""
+)
 _OPENS_AS_PROSE = lazy(r"(?:#{1,6} |\(|\*\*)?(?:I\b|[A-Z][a-z]|[^\0-\x7f])")
 _OPENS_AS_ARGUMENT = lazy(r"""["']?[a-z_][\w-]{0,63}["']? ?[:=]|[{｛]|<\w{1,64}[= ]""")
+_LINE_OF_CODE = lazy(r"(?m)^[ \t]{0,24}(?:[\w.]{1,99}(?:\(| = )|import )")
 _STEP_NUMBER = lazy(r"(?i:step|round|turn) \d{1,3}")
-_KEY = lazy(r"""(?<![\w.])(\w{1,64})["'`*]{0,2} ?[:：=>]|\b[Ss]et [`'"]?(\w{1,64})|--(\w{1,64})""")
+_KEY_IN_TEXT = lazy(
+    r"""(?<![\w.])(\w{1,64})["'`*]{0,2} ?[:：=>]|\b[Ss]et [`'"]?(\w{1,64})|--(\w{1,64})"""
+)
 
 
 def weigh_unlabelled(found: Candidate, source: Source, body: Body) -> None:
@@ -41,9 +47,10 @@ def weigh_unlabelled(found: Candidate, source: Source, body: Body) -> None:
     rest = _ONLY_MARKUP.match(text, found.end)
     if after_prose or (rest and not source.ends(skip_space_back(text, rest.end()))):
         found.repairs.add("unlabelled_call")
-    is_any_name = not source.grammar.tools and source.grammar.plain_text == "final"
-    if after_prose and is_any_name:  # the reply may as well be an answer that ends in code
-        found.repairs.add("talked_about")
+    if after_prose and not source.grammar.tools:  # it may be the end of a program, or of an answer
+        above = _LINE_OF_CODE.search(text, max(body.start, found.start - 2000), found.start)
+        if above or source.grammar.plain_text == "final":
+            found.repairs.add("talked_about")
 
 
 def holds_a_call(text: str, mark: Mark) -> bool:
@@ -61,7 +68,8 @@ def awaits_more(text: str, stop: Mark) -> bool:
     after = text[stop.end : stop.end + LOOK_BACK]
     if stop.token and stop.role == "observation" and len(after) < LOOK_BACK:
         return after.lstrip()[:1] in "<[{"  # see `holds_a_call`
-    return bool(stop.token and stop.inline and not after.strip(" "))  # it may be only a word
+    word = after.lstrip(" ")  # after which it may be only a word; see `is_in_a_sentence`
+    return bool(stop.token and stop.inline and word[:1] in "<[" and len(word) < 6)
 
 
 def are_adjacent(text: str, end: int, start: int) -> bool:
@@ -173,7 +181,7 @@ def _names_a_free_parameter(decision: Candidate, source: Source, pos: int, stop:
     free = parameters.names.difference(last.arguments or ())
     if source.text.find("```", pos, stop) >= 0 and parameters.takes_a_document(free):
         return True
-    keys = (key[key.lastindex or 0] for key in _KEY.finditer(source.text, pos, stop))
+    keys = (key[key.lastindex or 0] for key in _KEY_IN_TEXT.finditer(source.text, pos, stop))
     return bool(free) and any(key in free or key.lower() in free for key in keys)
 
 

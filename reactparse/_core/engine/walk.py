@@ -23,7 +23,7 @@ class Walk:
 
     __slots__ = (
         *("_cursor", "_opened", "_to_stop", "body", "log", "ranking", "reasoned", "source"),
-        *("_erased", "_made_up", "_passed", "knows_reasoning", "thoughts"),
+        *("_erased", "_made_up", "_passed", "knows_reasoning", "met_open", "thoughts"),
     )
 
     def __init__(self, text: str, grammar: Grammar, to_stop: bool) -> None:
@@ -41,6 +41,7 @@ class Walk:
         self.reasoned = 0 if grammar.thinking else -1  # and where the first does
         # Until this, a lone closer may still come and make reasoning of all before it.
         self.knows_reasoning = grammar.thinking is not None
+        self.met_open = False  # whether a payload ran into the end, so that its text was walked
 
     @property
     def in_reasoning(self) -> bool:
@@ -142,6 +143,7 @@ class Walk:
         decides = found is not None and found.decides and decide(found, self.source.grammar)
         if found and decides:
             weigh_evidence(found, self.source)
+            self.met_open |= found.failure is not None and found.failure.reason == "truncated"
         if self.log:
             verdict = "read a decision" if decides else "passed: no decision of its kind there"
             if found and found.failure:

@@ -10,7 +10,7 @@ from ..syntax.dialects import HEDGES
 from ..text.fences import Fence
 from ..text.patterns import lazy, line_before, skip_space
 from .marks import OPEN_TEXT, START, Context, Lexer, Mark
-from .tokens import reasoning_closer
+from .tokens import reasoning_closer, token_after
 
 _HEDGE = lazy(HEDGES)
 _CLAUSE_END = lazy(r"[.!?,。！？，]")
@@ -46,6 +46,13 @@ def _is_word_of_a_sentence(text: str, opener: Mark) -> bool:
     return (
         opener.inline and before[:1].isalpha() and _WORDS_GO_ON.match(text, opener.end) is not None
     )
+
+
+def awaits_words(text: str, pos: int) -> bool:
+    """Whether an opener of reasoning at `pos` may yet prove to be a word of a sentence."""
+    _, token, _, end = token_after(text, pos)
+    after_a_word = text[max(0, pos - 2) : pos][:1].isalpha()
+    return bool(token and token.role == "think" and after_a_word and len(text) - end < 9)
 
 
 class Cursor:

@@ -33,6 +33,8 @@ _MORE_ON_LINE = lazy(r"[ \t]{0,40}(?!<[|｜/]|\[/?[A-Z]{4})\S")
 
 def is_in_a_sentence(text: str, start: int, end: int) -> bool:
     """Whether a token has text on both sides of it in its line, and so may be only a word."""
+    if text[start - 1 : start].strip() and text[end : end + 1].isupper():
+        return False  # "At noon.<|endoftext|>Human: …"
     return bool(_MORE_ON_LINE.match(text, end) and line_before(text, start).strip())
 
 

@@ -5,7 +5,7 @@ from ..lexer.labels import Vocabulary, fold_label
 from ..lexer.marks import NAME, Context, Mark
 from ..results.repairs import Refusal, Repairs
 from ..results.steps import Input
-from ..syntax.dialects import NO_INPUT, NO_INPUT_IN_WORDS, PAUSE, WITHDRAWN
+from ..syntax.dialects import NO_INPUT, NO_INPUT_IN_WORDS, PAUSE
 from ..text.fences import LEAD_IN, Fence
 from ..text.patterns import LOOK_BACK, lazy, line_end, skip_space
 from ..text.quotes import (
@@ -43,7 +43,7 @@ _REMARK_AFTER_QUOTE = lazy(
 _NEXT_LINE = lazy(
     rf"(?:\s*\n|)(?:---+\Z|\**(?:{PAUSE})\**\.?(?![^\r\n])|[ \t>*\[-]{{0,9}}(\w{{1,20}}))"
 )
-_NO_INPUT_IN_WORDS, _WITHDRAWN = lazy(NO_INPUT_IN_WORDS), lazy(WITHDRAWN)
+_NO_INPUT_IN_WORDS = lazy(NO_INPUT_IN_WORDS)
 _STRAY_EMPHASIS = lazy(r"\*\* ?(?=\{)")
 _LINE_THEN_FENCE = lazy(r"[^\W\d][^\n`=(]{0,120}[:：][ \t\r]*\n\s{0,9}(?=```)")
 _ARGUMENTS_START = lazy(rf"""{NAME}(?:\(\s*(?:\Z|["'{{]|\w+(?:\s*=|\Z))|=["'])""")
@@ -109,17 +109,11 @@ def _text_input(
     if "\n" in raw and opener.role == "input" and may_have_ended(raw, source.grammar.vocabulary):
         repairs.add("loose_end", raw.partition("\n")[2])
     line = text.rfind("\n", pos, start) + 1
-    if not line and "\n" in raw and (sentence := remark_under(raw)):
+    if not line and "\n" in raw and (sentence := chatter_in(raw)):
         repairs.add("chatter", sentence)
     if line and "\n" in raw:  # several lines that start on their own keep their indentation
         raw = text[line:end]
     return raw, None, end, closed
-
-
-def remark_under(raw: str) -> str:
-    """The words in a plain input of several lines that may be no part of it, or ""."""
-    below = raw.partition("\n")[2].lstrip("\r\n")
-    return below if _WITHDRAWN.match(below) and not below[0].islower() else chatter_in(raw)
 
 
 def says_no_input(raw: str) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import JSON_START, Mark, label_mark
 from ..results.repairs import LimitReached, Refusal, Repairs, is_certain
-from ..syntax.dialects import LINKING_WORD, PAUSE, PURPOSE, TOOL_DESCRIPTION
+from ..syntax.dialects import LINKING_WORD, PAUSE, TOOL_DESCRIPTION
 from ..text.fences import LEAD_IN
 from ..text.patterns import lazy, skip_space
 from ..text.sentences import is_prose
-from ..tools.names import is_sentence
+from ..tools.names import SAYS_PURPOSE, is_sentence
 from .action_brackets import CALL_HEAD, INPUT_BELOW, NO_INPUT_NEEDED, name_and_bracket
 from .action_line import LINE_REACH, ActionLine, next_label
 from .candidates import ASIDE, EXPLICIT, Candidate, Written, failed, passed, rank_of
@@ -24,7 +24,6 @@ _NARRATION = lazy(r"(?![a-z])[^\W\d][^(（\[【=;:：]*[.。…:：]")
 _FILLER_LINE = lazy(rf"{PAUSE}|[-`*_]*")
 _DESCRIPTION = lazy(TOOL_DESCRIPTION)
 _LINKING_WORD = lazy(LINKING_WORD)
-_PURPOSE = lazy(PURPOSE)
 _FIRST_WORD = lazy(r"[`*\[]*(\w*)")
 _CLOSING_RUN = lazy(r"\s*(?:`+|~~~+)(?!\w)")
 
@@ -191,7 +190,7 @@ def _input_label(line: ActionLine) -> Candidate | None:
     if tool := line.leading_tool(name):
         rest = name[len(tool) :].strip()
         name = tool
-        repairs.add("dropped_note" if _PURPOSE.match(rest) else "dropped_remark", rest)
+        repairs.add("dropped_note" if SAYS_PURPOSE.match(rest) else "dropped_remark", rest)
     candidate = line.with_input(name, label, label.end, repairs)
     if mark.tentative and _DESCRIPTION.search(text, line.start, candidate.end + 40):
         return passed(mark.end)  # a tool's definition, copied from the prompt

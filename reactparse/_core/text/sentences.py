@@ -1,18 +1,19 @@
 """Telling a sentence of prose from a line of code, and finding one under a plain input."""
 
+from ..syntax.dialects import WITHDRAWN
 from .heredocs import past_heredocs
 from .patterns import CJK, lazy
 from .unfinished import is_unfinished
 
 _WORD = r"""[(`"'*]{0,2}[\w/][\w'’./-]{0,60}[)`"'*]{0,2}[,.:;!?]?"""
-_MORE_WORDS = rf"(?: (?:{_WORD}|[-–—])){{1,200}}"
-_SENTENCE = lazy(
+_FURTHER_WORDS = rf"(?: (?:{_WORD}|[-–—])){{1,200}}"
+_PROSE_LINE = lazy(
     # "reboot is the next step." and "Wait, no.", but neither "git add ." nor "echo All done."
-    rf"""(?!echo )[(*]{{0,2}}[^\W\d_][\w'’-]{{0,40}}[,:.!]?{_MORE_WORDS}"""
+    rf"""(?!echo )[(*]{{0,2}}[^\W\d_][\w'’-]{{0,40}}[,:.!]?{_FURTHER_WORDS}"""
     r"""(?:(?<=[\w)`"'][.!?])|\.\.\.?|…)[)*]{0,2}"""
     # With no full stop, it takes a capital and four words: "I will wait for the result"
     rf"|[(*]{{0,2}}(?:I|[A-ZА-Я][a-zа-я]{{1,20}})(?:['’][a-z]{{1,2}})?[,:]?"
-    rf"(?=(?: (?:I|[a-zа-я'’]{{1,20}}),?){{3}}){_MORE_WORDS}"
+    rf"(?=(?: (?:I|[a-zа-я'’]{{1,20}}),?){{3}}){_FURTHER_WORDS}"
     rf"|[（(]?[{CJK}][^=;{{}}<>|]{{2,400}}[。！？…][）)]?"
     rf"|[{CJK}]{{2,40}}，[{CJK}，]{{2,200}}"
 )
@@ -24,20 +25,29 @@ _OPENS_A_TEXT = lazy(
     r"|[^\n]{1,200}\n(?:===|---)"  # a title with a line under it
     r"|(?![A-Z]{3} |[A-Z]{6} )(?=[^\n]{60})(?:[^\s-][^\s|=]{0,40} ){9}"  # prose that is wrapped
 )
+_WITHDRAWN = lazy(WITHDRAWN)
 _SHORT = 5  # lines
 
 
 def is_prose(line: str) -> bool:
-    return len(line) < 2000 and _SENTENCE.fullmatch(line.rstrip()) is not None
+    return len(line) < 2000 and _PROSE_LINE.fullmatch(line.rstrip()) is not None
+
+
+def withdraws(text: str, pos: int) -> bool:
+    """Whether the remark at `pos` opens by taking a call back, as "Wait, no" does."""
+    return _WITHDRAWN.match(text, pos) is not None
 
 
 def chatter_in(raw: str) -> str:
     """The sentence that stands under an input which is no prose itself, or "".
 
-    In `ls build⏎reboot is the next step.` the second line may be a command or a remark. In a long text,
-    a remark comes right under the first line, or at the end.
+    In `ls build⏎reboot is the next step.` the second line may be a command or a remark. In a long
+    text, a remark comes right under the first line, or at the end.
     """
     first, *lines = raw.split("\n")
+    second = next(filter(str.strip, lines), "")
+    if withdraws(second, 0) and not second[0].islower():
+        return second
     if is_prose(first) or _OPENS_A_TEXT.match(raw):
         return ""
     filled = [number for number, line in enumerate(lines) if line.strip()]

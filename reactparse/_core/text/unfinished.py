@@ -4,7 +4,7 @@ from .patterns import lazy
 from .quotes import has_odd_quotes, open_quote
 
 # What hides brackets: a string that closes on its line, and a comment.
-_PIECE = lazy(
+_CODE_PIECE = lazy(
     r'''(?P<long>"""|\'\'\')|\\.|"(?=(?P<double>(?:[^"\\\n]|\\.){0,2000}))(?P=double)"'''
     r"""|'(?<!\w\w')(?=(?P<single>(?:[^'\\\n]|\\.){0,2000}))(?P=single)'"""
     r"|(?<!\S)(?:#|//) [^\n]*|(?P<open>[({])|(?P<close>[)}])"
@@ -39,7 +39,7 @@ def _is_deep(raw: str) -> bool:
     Code that closes what it never opened is an excerpt, as an edit takes, and may stop anywhere.
     """
     depth = pos = 0
-    while piece := _PIECE.search(raw, pos):
+    while piece := _CODE_PIECE.search(raw, pos):
         pos = piece.end()
         depth += bool(piece["open"]) - bool(piece["close"])
         if depth < 0 or (piece["long"] and not _opens_a_string(raw, piece.start())):

@@ -20,7 +20,7 @@ MAX_NAME, _MAX_WORDS, _MAX_HAN = 200, 7, 16
 _DECORATION = "*`'\"“”‘’[]【】「」«» \t\r"
 _WRAPPED = lazy(r"(?:\*\*|`)([^*`]+)(?:\*\*|`)(?= to | tool\b|[.,:]? *\Z| ?[^\w ])")
 _REMARK = lazy(r" ?[(（]| (?:--?|[–—#]|//|<!--) ")
-_SENTENCE, _ECHO, _PURPOSE = lazy(SENTENCE), lazy(ECHO_NAME), lazy(PURPOSE)
+_SENTENCE, _ECHO, SAYS_PURPOSE = lazy(SENTENCE), lazy(ECHO_NAME), lazy(PURPOSE)
 _IDENTIFIER = lazy(r"[\w.@-]+")
 _HAN_RUN = lazy(f"[{CJK}]{{{_MAX_HAN}}}")
 _LETTER = lazy(r"[^\W\d_]")
@@ -55,7 +55,7 @@ def resolve_name(
     bare = _without_namespace(written)
     # A remark could as well be a part of the name, or an input.
     remark = None if bare.isidentifier() else _REMARK.search(bare)
-    has_remark = remark and not (find and _PURPOSE.match(bare, remark.start()))
+    has_remark = remark and not (find and SAYS_PURPOSE.match(bare, remark.start()))
     doubts = ("tool_name", "dropped_remark") if has_remark else ("tool_name",)
     if find and len(written) <= MAX_NAME:
         for spelling in _spellings(written, bare):

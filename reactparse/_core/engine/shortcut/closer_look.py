@@ -11,13 +11,14 @@ from ...lexer.marks import OPEN_TEXT, label_mark
 from ...lexer.tokens import TAG, all_tokens
 from ...readers.answers import step_in
 from ...readers.grammar import Grammar
-from ...readers.inputs import is_left_open, may_have_ended, remark_under, says_no_input
+from ...readers.inputs import is_left_open, may_have_ended, says_no_input
 from ...results.repairs import GUESSES, Refusal, Repairs
 from ...results.steps import Action, Call
 from ...syntax.dialects import INPUT_PLACEHOLDERS, NO_INPUT
 from ...text.memo import Memo
 from ...text.patterns import announces, lazy
 from ...text.quotes import QUOTE_PAIRS, unquote
+from ...text.sentences import chatter_in
 from ..intent import disowning_lead
 from .tagged import PlainCalls
 
@@ -131,7 +132,7 @@ class CloserLook:
             indented = "\n" in (gap := payload[: -len(raw)]) and gap[-1] != "\n"
             if indented or "~~~" in raw or label.startswith(raw.rpartition("\n")[2].rstrip(":：")):
                 return True
-            if may_have_ended(raw, self._vocabulary) or remark_under(raw):
+            if may_have_ended(raw, self._vocabulary) or chatter_in(raw):
                 return True
         return self.may_end_early(payload, True)
 
