@@ -82,7 +82,7 @@ TAKEN_BACK = {
     *("plain-text-closer-of-a-tool", "plain-text-cut-object", "plain-text-cut-token"),
     *("failed-call-after-a-tag", "failed-call-with-no-braces", "harmony-stripped-call-cut-off"),
     *("failed-call-of-codeact", "a-call-in-a-prompts-brackets-is-no-answer"),
-    *("r3-012", "r3-033", "r3-064", "r3-065", "u3-fault-bare-call-to-unlisted-tool"),
+    *("one-line", "r3-012", "r3-033", "r3-064", "r3-065", "u3-fault-bare-call-to-unlisted-tool"),
 }
 
 

@@ -123,7 +123,7 @@ def judge_leftover(decision: Candidate, source: Source, stop: int, cut_off: bool
 
 
 def past_markup(text: str, pos: int, stop: int) -> int:
-    while (pos := _PUNCTUATION.match(text, pos).end()) < stop:  # type: ignore[union-attr]
+    while (run := _PUNCTUATION.match(text, pos, stop)) and (pos := run.end()) < stop:
         _, token, _, end = token_after(text, pos)
         if not token or not (token.closes_call or token.role in ("close", "turn")):
             break

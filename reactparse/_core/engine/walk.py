@@ -86,7 +86,7 @@ class Walk:
                 goes_on = goes_on and role != "restart"
                 self._note(mark)
             if (best := ranking.best) and best.failure and best.rank == EXPLICIT:
-                if not (goes_on := goes_on or self._matters(mark.start)) and not self._to_stop:
+                if not self._to_stop and not (goes_on := goes_on or self._matters(mark.start)):
                     return
 
     def _next(self, stop: int) -> Mark | None:

@@ -66,7 +66,8 @@ def read_input(source: Source, opener: Mark, context: Context, pos: int, repairs
         if end > 0 and source.ends(end):
             return text[start:end], None, end, True  # labels inside the string are text
     end, mark = source.payload(opener, context, pos, False, repairs)
-    if mark and mark.tentative and mark.role != "action":
+    in_one_line = opener.inline and mark and mark.label and not mark.label.everyday
+    if mark and mark.tentative and mark.role != "action" and not in_one_line:
         repairs.add("loose_label", text[mark.start : line_end(text, mark.start, 60)])
     if end <= start:
         return "", None, pos, mark is not None

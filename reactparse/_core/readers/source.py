@@ -110,7 +110,7 @@ class Source:
         """Account for a read from `start` that failed."""
         if error.reason == "too_deep":
             raise LimitReached("too_deep")
-        self.spend(error.pos - start)
+        self.spend(3 * (error.pos - start))  # the tolerant reader is slower than a search
 
 
 def json_refusal(text: str, error: JSONError) -> Refusal:

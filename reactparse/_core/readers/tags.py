@@ -46,6 +46,7 @@ def read_tagged(source: Source, mark: Mark) -> Candidate | None:
     while (token := (ahead := token_after(text, pos))[1]) and token.role == "call":
         if name and not (in_message or opener.row.body == "text"):
             break
+        source.count_marks()
         in_message = bool(name and not ahead[2])  # a message to the tool, around the call itself
         opener, name, pos = token, ahead[2] or name, ahead[3]
     if pos > mark.end:
