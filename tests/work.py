@@ -43,7 +43,7 @@ def growth(parser, way, before, unit, size=2500):
 
 # For each guard of linear time, a text that is quadratic without it: (way, before, unit, size)
 GUARDED = {
-    "the budget of readers": ("parse", "", "see <answer> tags ", 2500),
+    "the budget of readers": ("parse", "", '["a(', 500),
     "the budget of likely probes": (
         "stream",
         'Action: f\nAction Input: {"a": "',

@@ -11,7 +11,7 @@ from ..readers.candidates import ASIDE, QUOTED, Candidate
 from ..readers.prose import Body
 from ..readers.source import Source
 from ..results.steps import Call
-from ..syntax.dialects import DISOWNED, ONLY_SHOWN, WARNED_AGAINST
+from ..syntax.dialects import DISOWNED, ONLY_SHOWN, PAUSE, WARNED_AGAINST
 from ..text.fences import opens_block
 from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space, skip_space_back
 from ..text.sentences import withdraws
@@ -20,6 +20,7 @@ from .surroundings import is_observed, past_markup
 _FENCE_OPENER = lazy(r"(?:```|~~~)\w{0,24}\Z")
 _SENTENCE_BREAK = lazy(r"[.!?] (?=[A-Z])|[\n。！？]")
 _LOWER_CASE_WORDS = lazy(r"[`*\"']{0,3}[,;)]? [a-z]+ [a-z]")
+_ONLY_A_PAUSE = lazy(rf"(?:{PAUSE})\b")
 _BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
 _ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
 _DISOWNED = lazy(DISOWNED)
@@ -97,9 +98,9 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
         return
     stop = skip_space_back(text, min(rest, source.stub_from(decision.end)))
     remark = past_markup(text, decision.end, stop)
-    if decision.in_example and remark < stop and text[remark : stop + 1].split()[0] != "PAUSE":
+    if decision.in_example and remark < stop and not _ONLY_A_PAUSE.match(text, remark):
         repairs.add("talked_about")
-    start = _past_thought_marks(source, remark)
+    start = _past_thought_marks(source, skip_space(text, remark))
     if withdraws(text, start):
         repairs.add("taken_back", text[start : line_end(text, start, LOOK_BACK)])
     elif disowned := _DISOWNED.search(text, remark, min(stop, remark + 2 * LOOK_BACK)):
