@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["reactparse"]):
     from corpus import load
 
     from reactparse import AnswerDelta, Final, Parser, Reset, from_dict, repair_json
-    from reactparse.adapters._chat_text import ChatText
+    from reactparse.adapters.openai._text import ChatText
 
 
 def search(query: str, limit: int = 5, tags: list[str] | None = None) -> None: ...

@@ -6,14 +6,14 @@ whether the model meant to call at all, the reply is prose.
 
 from typing import Any
 
-from .._core.engine.layout import Layout, Piece
-from .._core.lexer.labels import Vocabulary
-from .._core.lexer.marks import label_mark
-from .._core.readers.candidates import ASIDE, EXPLICIT
-from .._core.readers.grammar import Grammar
-from .._core.results.steps import Action, Final, Unknown
-from .._core.text.fences import opens_block
-from .._core.text.patterns import lazy, skip_space
+from ..._core.engine.layout import Layout, Piece
+from ..._core.lexer.labels import Vocabulary
+from ..._core.lexer.marks import label_mark
+from ..._core.readers.candidates import ASIDE, EXPLICIT
+from ..._core.readers.grammar import Grammar
+from ..._core.results.steps import Action, Final, Unknown
+from ..._core.text.fences import opens_block
+from ..._core.text.patterns import lazy, skip_space
 
 _WORD = lazy(r"[\w.-]+")
 _REACH = 120  # characters from the start of a call, within which its name and input's label stand

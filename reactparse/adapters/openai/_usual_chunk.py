@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from ._chat_text import ChatText
+from ._text import ChatText
 
 _CONTENT = re.compile(rb'(?<!\\)("content" *: *")(?:[^"\\]|\\.){0,999}"')
 _decode, _encode = json.JSONDecoder().raw_decode, json.encoder.encode_basestring_ascii

@@ -4,11 +4,11 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from .._core.parser import Parser
-from .._core.results.steps import Call, Input, Unknown
-from ..prompts._format import Format
-from ._shared import content_text
-from ._text_tools import Message, TextTools
+from ..._core.parser import Parser
+from ..._core.results.steps import Call, Input, Unknown
+from ...prompts._format import Format
+from .._shared import content_text
+from .._text_tools import Message, TextTools
 
 _TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
-from .._core.parser import parse_react
-from .._core.results.steps import Unknown
-from .._core.tools.definitions import field_of
-from ..agent._events import Aside, Truncated
-from ._shared import content_text, reasoning_text, was_cut_off
-from ._stream_watch import StreamWatch
+from ..._core.parser import parse_react
+from ..._core.results.steps import Unknown
+from ..._core.tools.definitions import field_of
+from ...agent._events import Aside, Truncated
+from .._shared import content_text, reasoning_text, was_cut_off
+from .._stream_watch import StreamWatch
 
 
 class Requests:

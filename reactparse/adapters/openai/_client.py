@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .._core.parser import Parser
-from ._chat_request import ChatRequest
-from ._chat_response import Exchange
-from ._shared import needs
+from ..._core.parser import Parser
+from .._shared import needs
+from ._request import ChatRequest
+from ._response import Exchange
 
 with needs("openai", "openai"):
     from openai import DefaultAsyncHttpxClient, DefaultHttpxClient

@@ -1,7 +1,7 @@
 """Steps as LangChain's messages."""
 
-from .._core.results.steps import Action, Final, Step
-from ._shared import call_id, keywords, needs
+from ..._core.results.steps import Action, Final, Step
+from .._shared import call_id, keywords, needs
 
 with needs("langchain-core", "langchain"):
     from langchain_core.messages import AIMessage

@@ -6,14 +6,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._langchain_messages import to_ai_message
-from ._shared import needs
+from .._shared import needs
+from ._messages import to_ai_message
 
 __all__ = ["ReActMiddleware", "ReActOutputParser", "to_ai_message"]
 
 if TYPE_CHECKING:
-    from ._langchain_classic import ReActOutputParser
-    from ._langchain_middleware import ReActMiddleware
+    from ._classic import ReActOutputParser
+    from ._middleware import ReActMiddleware
 else:
 
     def __getattr__(name: str) -> object:
@@ -28,4 +28,4 @@ else:
                     f"ReActMiddleware needs LangChain 1.0 or later: on {version}, use "
                     "ReActOutputParser"
                 )
-        return getattr(import_module(f"._langchain_{modules[name]}", __package__), name)
+        return getattr(import_module(f"._{modules[name]}", __package__), name)

@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from .._core.results.steps import Action, Step, Unknown
-from .._core.tools.definitions import field_of
-from ._chat_request import ChatRequest
-from ._chat_text import ChatText
-from ._shared import FILTERED, content_text, end_reasons, reasoning_text, tool_calls, was_cut_off
+from ..._core.results.steps import Action, Step, Unknown
+from ..._core.tools.definitions import field_of
+from .._shared import FILTERED, content_text, end_reasons, reasoning_text, tool_calls, was_cut_off
+from ._request import ChatRequest
+from ._text import ChatText
 from ._usual_chunk import UsualChunk, is_only_text
 
 Json = dict[str, Any]

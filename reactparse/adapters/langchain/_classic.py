@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from .._core.parser import Parser
-from .._core.results.steps import Call, Final, Step, Unknown
-from .._core.tools.definitions import ONE_STRING
-from ..prompts import instructions
-from ._shared import make_parser, needs, was_cut_off
+from ..._core.parser import Parser
+from ..._core.results.steps import Call, Final, Step, Unknown
+from ..._core.tools.definitions import ONE_STRING
+from ...prompts import instructions
+from .._shared import make_parser, needs, was_cut_off
 
 with needs("langchain-classic", "langchain"):
     try:

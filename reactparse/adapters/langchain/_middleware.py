@@ -5,14 +5,14 @@ from __future__ import annotations  # ModelRequest is not generic before LangCha
 from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
-from .._core.engine.options import check_count
-from .._core.parser import Parser
-from .._core.results.steps import Action, Call, Final, Step, Unknown, from_dict
-from ..prompts._format import Format, Style
-from ._langchain_messages import to_ai_message
-from ._langchain_structured import AnswerFormat
-from ._shared import keywords, make_parser, needs, was_cut_off, with_tools
-from ._text_tools import Message, TextTools
+from ..._core.engine.options import check_count
+from ..._core.parser import Parser
+from ..._core.results.steps import Action, Call, Final, Step, Unknown, from_dict
+from ...prompts._format import Format, Style
+from .._shared import keywords, make_parser, needs, was_cut_off, with_tools
+from .._text_tools import Message, TextTools
+from ._messages import to_ai_message
+from ._structured import AnswerFormat
 
 with needs("langchain", "langchain"):
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse

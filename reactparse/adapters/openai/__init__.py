@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .._core.engine.layout import Layout
-from .._core.engine.options import check_count
-from .._core.parser import Parser
-from .._core.results.steps import Action, Final, Step
-from .._core.tools.definitions import field_of
-from ._chat_model import Requests
-from ._shared import content_text, make_parser, reasoning_text, tool_calls, was_cut_off
+from ..._core.engine.layout import Layout
+from ..._core.engine.options import check_count
+from ..._core.parser import Parser
+from ..._core.results.steps import Action, Final, Step
+from ..._core.tools.definitions import field_of
+from .._shared import content_text, make_parser, reasoning_text, tool_calls, was_cut_off
+from ._model import Requests
 
 __all__ = ["async_http_client", "chat_model", "http_client", "recover_calls", "to_message"]
 
@@ -28,7 +28,7 @@ def http_client(
     failed call is asked for again up to `max_retries` times. With `describe_tools`, the server
     is sent the tools, and earlier calls and results, as text. Takes a `Parser`, or its options.
     """
-    from ._http_client import MendingClient
+    from ._client import MendingClient
 
     retries = check_count("max_retries", max_retries, 0)
     return MendingClient(make_parser(parser, options), describe_tools, retries)
@@ -42,7 +42,7 @@ def async_http_client(
     **options: Any,
 ) -> Any:
     """`http_client` for `AsyncOpenAI`."""
-    from ._http_client import AsyncMendingClient
+    from ._client import AsyncMendingClient
 
     retries = check_count("max_retries", max_retries, 0)
     return AsyncMendingClient(make_parser(parser, options), describe_tools, retries)

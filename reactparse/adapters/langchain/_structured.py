@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from .._core.json.repair import repair_json
-from ..agent._answer import AnswerType
-from ._shared import needs
+from ..._core.json.repair import repair_json
+from ...agent._answer import AnswerType
+from .._shared import needs
 
 with needs("langchain", "langchain"):
     from langchain.agents.structured_output import OutputToolBinding, ToolStrategy

@@ -5,15 +5,15 @@ reasoning and the model's own tokens. Only a step loses its labels, calls and in
 Text flows while that is safe. The rest is sorted at the end, from the place where the flow stopped.
 """
 
-from .._core.deltas.prose import ProseDeltas
-from .._core.engine.layout import Layout, Piece
-from .._core.lexer.cursor import is_mention
-from .._core.lexer.marks import Mark
-from .._core.parser import Parser
-from .._core.results.events import AnswerDelta, ThoughtDelta
-from .._core.results.steps import Final, Step, Unknown
-from .._core.text.patterns import lazy
-from ._chat_steps import is_step, opens_with_label
+from ..._core.deltas.prose import ProseDeltas
+from ..._core.engine.layout import Layout, Piece
+from ..._core.lexer.cursor import is_mention
+from ..._core.lexer.marks import Mark
+from ..._core.parser import Parser
+from ..._core.results.events import AnswerDelta, ThoughtDelta
+from ..._core.results.steps import Final, Step, Unknown
+from ..._core.text.patterns import lazy
+from ._steps import is_step, opens_with_label
 
 _FRAMING_ROLES = ("think", "unthink", "restart", "turn")
 _WORD_BEFORE = lazy(r"[^\W\d] |, | [(*]|\*\*")
