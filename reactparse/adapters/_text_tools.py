@@ -7,6 +7,7 @@ from typing import Any
 
 from .._core.results.steps import Action, Call
 from .._core.tools.definitions import Tool
+from ..prompts._examples import as_messages, built_in_examples
 from ..prompts._format import Format
 
 Block = str | dict[str, Any]
@@ -26,7 +27,7 @@ class TextTools:
         return "\n\n".join(filter(None, parts))
 
     def examples(self, tools: Sequence[Tool] | None) -> list[Message]:
-        return self.form.turns(self.form.built_in_examples(bool(tools)))
+        return as_messages(self.form, built_in_examples(self.form, tools or ()))
 
     def reply(self, text: str, calls: Sequence[Call]) -> Message:
         """An earlier turn, as the model would have written it."""

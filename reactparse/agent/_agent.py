@@ -13,6 +13,7 @@ from .._core.parser import Parser
 from .._core.results.steps import Call
 from .._core.trace import Turn
 from ..prompts import Template, get_template
+from ..prompts._examples import built_in_examples
 from ..prompts._format import Format
 from ._answer import AnswerType
 from ._budget import TokenBudget
@@ -20,9 +21,10 @@ from ._calls import Calls
 from ._drivers import AsyncDriver, Driver, Model
 from ._events import Event, Result
 from ._loop import Loop
+from ._messages import History
 from ._prompt import Prompt
 from ._requests import Request, Steps
-from ._transcript import History, Transcript, checked_turns
+from ._transcript import Transcript, checked_turns
 
 _EVENT_TYPES = ("*", *(kind.type for kind in get_args(Event)))
 
@@ -32,7 +34,7 @@ class Agent:
 
     `model(messages, stop)` returns the reply or its chunks; `Truncated` marks one that hit the
     token limit. An iteration is one decision, with up to `max_retries` retries of its own.
-    `parallel=False` runs a step's calls one after another. `approve(call)` returns True to
+    A step's calls run in order, or at once with `parallel`. `approve(call)` returns True to
     let a call run, and False or a reason to deny it. A step with more than `max_step_calls` calls
     runs none, and one call may take `tool_timeout` seconds. `answer_type` is a type or a JSON
     Schema that the final answer must fit.
@@ -48,7 +50,7 @@ class Agent:
         max_iterations: int = 5,
         max_retries: int = 3,
         budget: TokenBudget | None = None,
-        parallel: bool = True,
+        parallel: bool = False,
         approve: Callable[[Call], bool | str | Awaitable[bool | str]] | None = None,
         tool_timeout: float | None = None,
         max_step_calls: int = 32,
@@ -78,6 +80,9 @@ class Agent:
             prompt = prompt.with_rules(self._answer_type.rule())
         self._template = replace(prompt, language=language)
         self._format = Format.for_parser(self._parser, prompt.style, prompt.language)
+        wants_examples = prompt.examples is None and "{instructions}" in prompt.text
+        listed = list(by_name.values())
+        self._examples = built_in_examples(self._format, listed) if wants_examples else []
         self._budget = budget or TokenBudget()
         self._limits = (
             check_count("max_iterations", max_iterations),
@@ -137,7 +142,7 @@ class Agent:
         steps, driver = self._steps(question, context, history, turns), Driver(self._model)
         reply = None
         try:
-            with closing(driver), closing(steps):
+            with closing(driver.tool_loop), closing(driver), closing(steps):
                 while item := _advance(steps, reply):
                     if isinstance(item, Request):
                         reply = driver.fulfil(item)
@@ -178,10 +183,15 @@ class Agent:
         if not isinstance(question, str) or not isinstance(context, str):
             raise TypeError("the question and the context must be str")
         tools = list(self._calls.tools.values())
-        transcript = Transcript(self._format, self._calls.language, question, history or (), turns)
-        prompt = Prompt(self._template, tools, self._budget, context, transcript)
-        loop = Loop(self._parser, prompt, transcript, self._calls, self._answer_type, *self._limits)
-        yield from loop.run(question, context)
+        parser, language, examples = self._parser, self._calls.language, self._examples
+        transcript = Transcript(
+            parser, self._format, language, question, context, history or (), turns
+        )
+        prompt = Prompt(self._template, tools, examples, self._budget, transcript)
+        loop = Loop(
+            parser, prompt, transcript, self._calls, self._answer_type, examples, *self._limits
+        )
+        yield from loop.run()
 
     def _notify(self, event: Event) -> Generator[object, None, None]:
         return (handler(event) for type, handler in self._handlers if type in ("*", event.type))

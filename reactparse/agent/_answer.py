@@ -1,10 +1,13 @@
 """A final answer as a value of the type that the caller asked for."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from .._core.json.reader import JSONReader
 from .._core.json.repair import repair_json
+from .._core.json.strings import JSONError
 from .._core.results.repairs import GUESSES, MAX_DEPTH, Refusal, Repairs
 from .._core.results.steps import Call
 from .._core.tools.builders import Described, Rejected, build_at
@@ -16,6 +19,10 @@ from .._core.tools.pytypes import TypeDescriber
 from .._core.tools.schema import prepare
 from .._core.tools.wording import word_faults, word_rejection
 from ._notes import note
+
+# The first bracket opens a line or follows a colon or a fence, unlike that of `Not {"a": 1}.`
+_OPENING = re.compile(r"(?:[^{\[]*(?:[\n:：`]|```json))?[ \t*]{0,80}(?=[{\[])")
+_LINE_END = re.compile(r"[ \t\r`*.。]*(?:\n|\Z)")
 
 
 class AnswerType:
@@ -76,9 +83,19 @@ def _refusal(*problems: tuple[str, ...]) -> Refusal:
 
 
 def _is_sure(answer: str, value: object) -> bool:
-    """Whether the answer is its value, or spells one with no guess."""
+    """Whether the answer is its value, spells it, or sets it apart from the words around it."""
     unfenced = answer.strip("`").removeprefix("json")
-    return value == answer or spelled_value(unfenced, MAX_DEPTH) is not NO_VALUE
+    if value == answer or spelled_value(unfenced, MAX_DEPTH) is not NO_VALUE:
+        return True
+    opening = _OPENING.match(answer)
+    if not opening:
+        return False
+    reader = JSONReader(answer, MAX_DEPTH, words=True)
+    try:
+        _, end = reader.read(opening.end())
+    except JSONError:
+        return False
+    return GUESSES.isdisjoint(reader.repairs) and _LINE_END.match(answer, end) is not None
 
 
 def _described(wanted: Any) -> Described:

@@ -15,6 +15,7 @@ from collections.abc import (
     Iterator,
     Mapping,
 )
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -99,8 +100,34 @@ async def _finish(job: Job, pending: Awaitable[object]) -> None:
         job.settle(None, error)
 
 
-def _on_own_loop(rest: Coroutine[Any, Any, None]) -> None:
-    _spawn(asyncio.run, rest)  # this thread may have a loop already
+class _ToolLoop:
+    """The one event loop of a blocking run's async tools, which may keep a client tied to it.
+
+    It starts on first use, in a thread of its own: the caller's may have a loop already.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()  # tools' threads schedule too
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._jobs: list[Future[None]] = []
+        self._run_ended = Future[None]()
+
+    def schedule(self, rest: Coroutine[Any, Any, None]) -> None:
+        with self._lock:
+            if not self._loop:
+                started = queue.SimpleQueue[asyncio.AbstractEventLoop]()
+                _spawn(asyncio.run, self._serve(started))
+                self._loop = started.get()
+            self._jobs.append(asyncio.run_coroutine_threadsafe(rest, self._loop))
+
+    async def _serve(self, started: queue.SimpleQueue[asyncio.AbstractEventLoop]) -> None:
+        started.put(asyncio.get_running_loop())
+        await asyncio.wrap_future(self._run_ended)
+        for job in self._jobs:  # one that was cancelled may still be cleaning up
+            await asyncio.wrap_future(job)
+
+    def close(self) -> None:
+        self._run_ended.set_result(None)
 
 
 class Driver:
@@ -108,6 +135,7 @@ class Driver:
         self.model = model
         self.reply: Any = None
         self.chunks: Any = None
+        self.tool_loop = _ToolLoop()
         self.news = queue.SimpleQueue[None]()  # unlike an Event, it is safe from Ctrl-C
 
     def fulfil(self, request: Request) -> Any:
@@ -117,8 +145,8 @@ class Driver:
             request.job.when_settled(partial(self.news.put, None))
             request.job.started = True
             if request.may_block:
-                return _work(request.job, _on_own_loop)
-            return _spawn(_work, request.job, _on_own_loop)
+                return _work(request.job, self.tool_loop.schedule)
+            return _spawn(_work, request.job, self.tool_loop.schedule)
         if isinstance(request, Wait):
             with suppress(queue.Empty):
                 self.news.get(timeout=min(request.seconds, _LONGEST_BLOCK))

@@ -22,6 +22,7 @@ class Aside(str):
 
     reasoning: str = ""
     usage: dict[str, Any] | None = None
+    stop: Sequence[str] = ()  # the request's stop words, once the reply has ended normally
 
 
 @dataclass(slots=True)
@@ -30,6 +31,7 @@ class Result:
 
     `value` is the answer as the agent's `answer_type`, and `messages` the `history` for the next
     question. `usage` adds up the token counts that the model's server sent, if it sent any.
+    `refused_answer` is the last answer that was not accepted, when the retries ran out.
     """
 
     answer: str | None
@@ -40,6 +42,7 @@ class Result:
         default_factory=list, kw_only=True, compare=False, repr=False
     )
     usage: dict[str, Any] | None = field(default=None, kw_only=True, compare=False)
+    refused_answer: str | None = field(default=None, kw_only=True, compare=False)
 
 
 class AgentError(Exception):
@@ -51,7 +54,7 @@ class AgentError(Exception):
 
 
 class BudgetError(AgentError):
-    """The instructions and the question, which are never cut, do not fit the token budget."""
+    """What is never cut does not fit: the instructions, system messages and the question."""
 
 
 @dataclass(slots=True)

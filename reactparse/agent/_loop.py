@@ -1,19 +1,19 @@
 """The loop itself, with no I/O: it yields events, and requests that a driver fulfils."""
 
-from collections.abc import Generator, Mapping
-from dataclasses import dataclass
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._core.parser import Parser
-from .._core.results.events import Reset, ThoughtDelta
+from .._core.results.events import Reset
 from .._core.results.repairs import Repairs
-from .._core.results.steps import Action, Final, Step, Unknown
-from .._core.stream import Stream
+from .._core.results.steps import Final, Step, Unknown
+from ..prompts._examples import Example
 from ._answer import AnswerType
 from ._calls import Calls
+from ._copies import weigh_copy, weigh_quotes
 from ._events import (
     AgentError,
-    Aside,
     ContextInitialized,
     ContextUpdated,
     Error,
@@ -25,12 +25,12 @@ from ._events import (
     ReasoningStart,
     Result,
     StopReason,
-    Truncated,
 )
 from ._notes import note
-from ._observations import error_text
 from ._prompt import Prompt
-from ._requests import Ask, HangUp, Pull, Request, Steps
+from ._replies import Replies, added
+from ._requests import Request, Steps
+from ._retries import refused_answer, retry_hint
 from ._transcript import Transcript
 
 
@@ -43,13 +43,18 @@ class Loop:
     transcript: Transcript
     calls: Calls
     answer_type: AnswerType | None
+    examples: Sequence[Example]  # the built-in ones
     max_iterations: int
     max_retries: int
     value: Any = None
     usage: dict[str, Any] | None = None
+    replies: Replies = field(init=False)
 
-    def run(self, question: str, context: str) -> Steps:
-        yield ContextInitialized(question, context)
+    def __post_init__(self) -> None:
+        self.replies = Replies(self.parser, self.transcript.form.stop_words()[0])
+
+    def run(self) -> Steps:
+        yield ContextInitialized(self.transcript.question, self.transcript.context)
         try:
             yield from self._iterate()
         except AgentError as error:
@@ -87,40 +92,22 @@ class Loop:
     def _reason(self, iteration: int) -> Generator[Event | Request, Any, Step]:
         messages, tokens = self.prompt.messages()
         yield ReasoningStart(iteration, messages, tokens)
-        read, usage = yield from self._read(Ask(messages, self.transcript.form.stop_words()))
-        self.usage = _added(self.usage, usage)
-        step = self._checked(read)
+        reply = yield from self.replies.get(messages, [turn.step for turn in self.transcript.turns])
+        self.usage = added(self.usage, reply.usage)
+        step = self._checked(self._weighed(reply.step))
+        if isinstance(step, Unknown):
+            step.hint = retry_hint(step, self.parser, self.transcript)
         self.transcript.add(step)
-        if step is not read:
+        if step.kind != reply.step.kind:
             yield Reset()
-        yield ReasoningComplete(iteration, step, usage)
+        yield ReasoningComplete(iteration, step, reply.usage)
         return step
 
-    def _read(self, ask: Ask) -> Generator[Event | Request, Any, tuple[Step, Any]]:
-        """One reply's step, and its usage."""
-        stream, truncated = Stream(self.parser), False
-        reasoning: list[str] = []
-        usage, gap = None, ""
-        chunk = yield ask
-        while not stream.step:
-            if isinstance(chunk, Exception):
-                raise AgentError(f"the model failed: {error_text(chunk)}") from chunk
-            truncated = truncated or isinstance(chunk, Truncated)
-            if isinstance(chunk, Aside):
-                usage = chunk.usage or usage
-                if chunk.reasoning:
-                    reasoning.append(chunk.reasoning)
-                    gap = "\n"
-                    yield ThoughtDelta(chunk.reasoning, reasoning=True)
-            for event in stream.close(truncated) if chunk is None else stream.feed(chunk):
-                if gap and isinstance(event, ThoughtDelta):
-                    event.text, gap = gap + event.text, ""
-                if not isinstance(event, (Action, Final, Unknown)):
-                    yield event
-            chunk = yield HangUp() if stream.step else Pull()
-        if reasoning:
-            stream.step.thought = f"{''.join(reasoning).strip()}\n{stream.step.thought}".strip()
-        return stream.step, usage
+    def _weighed(self, step: Step) -> Step:
+        step = weigh_quotes(step, self.parser, self.transcript)
+        if not self.parser._grammar.strict:
+            return step
+        return weigh_copy(step, self.examples, self.transcript)
 
     def _checked(self, step: Step) -> Step:
         """An answer that does not fit its type is Unknown, and so is asked for again."""
@@ -143,14 +130,9 @@ class Loop:
 
     def _result(self, reason: StopReason, answer: str | None = None) -> Result:
         turns, messages = self.transcript.turns, self.transcript.conversation()
-        return Result(answer, turns, reason, value=self.value, messages=messages, usage=self.usage)
-
-
-def _added(total: Any, more: Any) -> Any:
-    """Two reports of usage as one. Servers nest their counts, and send null for some."""
-    if isinstance(more, Mapping):
-        total = total if isinstance(total, Mapping) else {}
-        return {**total, **{key: _added(total.get(key), count) for key, count in more.items()}}
-    if type(total) in (int, float) and type(more) in (int, float):
-        return total + more
-    return total if more is None else more
+        result = Result(
+            answer, turns, reason, value=self.value, messages=messages, usage=self.usage
+        )
+        if reason == "max_retries":
+            result.refused_answer = refused_answer(self.parser, self.transcript)
+        return result

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from .._core.tools.definitions import Tool
 from ..prompts import Template
+from ..prompts._examples import Example, as_messages
 from ..prompts._format import describe_tools
 from ._budget import TokenBudget, share_out
 from ._events import BudgetError
-from ._transcript import Content, Message, Transcript
+from ._messages import Content, Message, text_and_media
+from ._transcript import Transcript
 
 _FRAMING = 4  # the tokens that a chat template adds to each message
 _MEDIA = 1_000  # the tokens assumed for an image, or another part that is not text
@@ -24,7 +25,12 @@ class _Piece:
 
     @property
     def text(self) -> str:
-        return _text_and_media(self.content)[0]
+        return text_and_media(self.content)[0]
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether it gives orders, which hold however old they are."""
+        return self.role in ("system", "developer")
 
 
 class Prompt:
@@ -32,32 +38,48 @@ class Prompt:
         self,
         template: Template,
         tools: Sequence[Tool],
+        examples: Sequence[Example],
         budget: TokenBudget,
-        context: str,
         transcript: Transcript,
     ) -> None:
         form = transcript.form
         self._template, self._form, self._budget = template, form, budget
         self._transcript, self._question = transcript, transcript.question
-        own_examples = template.examples is None and "{instructions}" in template.text
-        self._examples = form.turns(
-            form.built_in_examples(bool(tools)) if own_examples else template.examples or ()
-        )
         self._fields = {
-            "instructions": form.instructions(tools)
-            + f"\n\n{form.wording.examples}" * (own_examples and bool(tools)),
+            "instructions": form.instructions(tools),
             "tools": describe_tools(tools),
             "tool_names": ", ".join(tool.name for tool in tools),
         }
-        self._context = self._piece(context)
+        self._examples = as_messages(form, template.examples or ())
+        self._context = self._piece(transcript.context)
         self._history = [self._piece(one["content"], one["role"]) for one in transcript.history]
+        self._standing = [piece for piece in self._history if piece.is_standing]
         self._steps: list[tuple[_Piece, _Piece]] = []
+        if examples:
+            self._add_examples(examples, bool(tools))
+
+    def _add_examples(self, examples: Sequence[Example], with_tools: bool) -> None:
+        """Built-in ones give way to the budget: they may fill half of what the prompt leaves."""
+        bare = self._fields["instructions"]
+        heading = f"\n\n{self._form.wording.examples}" if with_tools else ""
+        budget = self._budget
+        left = budget.total - budget.response - self._tokens(self._layout("", self._standing, []))
+        spare = min(budget.system - self._system_tokens(), left // 2) - budget.count(heading)
+        for example in examples:
+            messages = as_messages(self._form, [example])
+            if (spare := spare - self._tokens(messages)) < 0:
+                return
+            self._examples += messages
+            self._fields["instructions"] = bare + heading
+
+    def _system_tokens(self) -> int:
+        return self._tokens(self._layout("", [], [])) - self._budget.count(self._question)
 
     def _piece(self, content: Content, role: str = "user", parts: Sequence[str] = ()) -> _Piece:
         return _Piece(content, self._size(content) if content else 0, role, parts)
 
     def _size(self, content: Content) -> int:
-        text, media = _text_and_media(content)
+        text, media = text_and_media(content)
         return self._budget.count(text) + _MEDIA * len(media) + _FRAMING
 
     def messages(self) -> tuple[list[Message], int]:
@@ -67,12 +89,13 @@ class Prompt:
             self._steps.append((self._piece(said, "assistant"), results))
         budget = self._budget
         room = budget.total - budget.response
-        fixed = self._tokens(self._layout("", [], []))
-        question = budget.count(self._question)
+        fixed = self._tokens(self._layout("", self._standing, []))
+        kept = budget.count(self._question) + sum(piece.tokens for piece in self._standing)
+        asked = "the question and the system messages" if self._standing else "the question"
         for what, need, cap, name in (
-            ("the instructions and examples", fixed - question, budget.system, "system"),
-            ("the question", question, budget.history, "history"),
-            ("the instructions and the question", fixed, room, "total - response"),
+            ("the instructions and examples", self._system_tokens(), budget.system, "system"),
+            (asked, kept, budget.history, "history"),
+            (f"the instructions and {asked}", fixed, room, "total - response"),
         ):
             if need > cap:
                 raise BudgetError(
@@ -81,7 +104,7 @@ class Prompt:
         # Labels and notes cost a little beyond the pieces, so measure, and tighten if need be.
         spare = room - fixed
         while True:
-            messages = self._layout(*self._fitted(spare, budget.history - question))
+            messages = self._layout(*self._fitted(spare, budget.history - kept))
             tokens = self._tokens(messages)
             if tokens <= room:
                 return messages, tokens
@@ -96,7 +119,7 @@ class Prompt:
 
     def _fitted(self, spare: int, history_cap: int) -> tuple[str, list[_Piece], list[_Piece]]:
         """Old observations give way first, then old messages, then all that is left."""
-        history = list(self._history)
+        history = [piece for piece in self._history if not piece.is_standing]
         steps = [step for step, _ in self._steps]
         results = [result for _, result in self._steps]
         context = [self._context]
@@ -145,9 +168,19 @@ class Prompt:
         note = f"[{dropped} earlier messages or steps were left out]\n" if dropped else ""
         return (
             note + context[0].text,
-            history,
+            self._with_standing(history),
             [p for pair in zip(steps, results, strict=True) for p in pair],
         )
+
+    def _with_standing(self, latest: list[_Piece]) -> list[_Piece]:
+        """The system messages, in their places among the latest of the other messages."""
+        left, merged = list(latest), []
+        for piece in reversed(self._history):
+            if piece.is_standing:
+                merged.append(piece)
+            elif left:
+                merged.append(left.pop())
+        return merged[::-1]
 
     def _layout(self, context: str, history: list[_Piece], run: list[_Piece]) -> list[Message]:
         form, text = self._form, self._template.text
@@ -157,7 +190,7 @@ class Prompt:
         fields = {**self._fields, "context": context, "input": self._question}
         media = []
         if "{chat_history}" in text:
-            media = [part for piece in history for part in _text_and_media(piece.content)[1]]
+            media = [part for piece in history for part in text_and_media(piece.content)[1]]
             fields["chat_history"] = "\n".join(f"{piece.role}: {piece.text}" for piece in history)
             history = []
         if "{agent_scratchpad}" in text:
@@ -177,11 +210,3 @@ class Prompt:
             *map(dict, self._examples),
             *({"role": p.role, "content": p.content} for p in turns),
         ]
-
-
-def _text_and_media(content: Content) -> tuple[str, list[Any]]:
-    """A message's text, and its other parts, such as images."""
-    if isinstance(content, str):
-        return content, []
-    texts = [part["text"] for part in content if isinstance(part.get("text"), str)]
-    return "\n".join(texts), [part for part in content if not isinstance(part.get("text"), str)]

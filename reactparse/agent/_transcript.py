@@ -1,40 +1,47 @@
 """The record of a run, whole: what came before it, its question and its turns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import cycle
-from typing import Any
+from itertools import cycle, takewhile
+from typing import cast
 
+from .._core.parser import Parser
 from .._core.results.steps import Action, Call, Final, Step, Unknown
 from .._core.trace import Turn
 from ..prompts._format import Format
+from ..prompts._history import said
+from ._messages import History, Message, read_history, text_and_media
 from ._notes import note
 from ._observations import NOT_RUN, named_results, split_results
-
-Content = str | list[Mapping[str, Any]]
-Message = dict[str, Any]
-History = Iterable[Mapping[str, Any]]
 
 
 class Transcript:
     """`turns` is fit to resume from at every moment. Its turns are replaced, never changed."""
 
     def __init__(
-        self, form: Format, language: str, question: str, history: History, turns: list[Turn]
+        self,
+        parser: Parser,
+        form: Format,
+        language: str,
+        question: str,
+        context: str,
+        history: History,
+        turns: list[Turn],
     ) -> None:
-        self.form, self._language, self.question, self.turns = form, language, question, turns
-        self.history = list(map(_checked_message, history))
+        self._parser, self.form, self.language = parser, form, language
+        self.question, self.context, self.turns = question, context, turns
+        self.history = read_history(history or (), form, parser)
         self._results = list(map(self._results_in, turns))  # of each turn, as the model is told
 
     def _results_in(self, turn: Turn) -> list[str]:
         if turn.observation is not None:
             return split_results(turn.step, turn.observation)
         if isinstance(turn.step, Action):
-            return [note(self._language, "no_result")]
+            return [note(self.language, "no_result")]
         return [turn.step.hint] if isinstance(turn.step, Unknown) else []
 
     def add(self, step: Step) -> None:
-        not_run = NOT_RUN + note(self._language, "not_started")
+        not_run = NOT_RUN + note(self.language, "not_started")
         self.turns.append(Turn(step, not_run if isinstance(step, Action) else None))
         self._results.append(self._results_in(self.turns[-1]))
 
@@ -54,6 +61,28 @@ class Transcript:
                 if not result.startswith(NOT_RUN):
                     yield call
 
+    def tool_results(self) -> list[str]:
+        """What tools returned, in this run and in its history."""
+        texts = (text_and_media(one["content"])[0] for one in self.history if one["role"] == "user")
+        earlier = [text for text in texts if text.startswith(self.form.labels["observation"])]
+        ran = (turn for turn in self.turns if isinstance(turn.step, Action))
+        return earlier + [turn.observation or "" for turn in ran]
+
+    def mentions(self, value: str) -> bool:
+        """Whether the user or a tool has said this."""
+        earlier = (text_and_media(message["content"])[0] for message in self.history)
+        texts = self.question, self.context, *earlier, *self.tool_results()
+        return any(value.casefold() in text.casefold() for text in texts)
+
+    def refusals(self) -> list[Unknown]:
+        """The replies that were refused since the last decision, the latest first."""
+        steps = (turn.step for turn in reversed(self.turns))
+        return cast(list[Unknown], list(takewhile(lambda step: isinstance(step, Unknown), steps)))
+
+    def refused_for(self, repair: str) -> str:
+        """The text of those that needed this guess."""
+        return "\n".join(step.text for step in self.refusals() if repair in step.repairs)
+
     def exchanges(self, start: int = 0) -> Iterator[tuple[str, list[str]]]:
         """What the model said in each turn from this one on, and the observations that it got."""
         for turn, results in zip(self.turns[start:], self._results[start:], strict=True):
@@ -64,14 +93,14 @@ class Transcript:
         if not step.text and not isinstance(step, Unknown):  # the caller built it
             with suppress(ValueError):
                 return self.form.render(step)
-        return step.text or "…"
+        return said(self._parser, step)
 
     def conversation(self) -> list[Message]:
         """The history for the next question."""
         asked = self.form.line("question", self.question)
         messages = [*self.history, {"role": "user", "content": asked}]
-        for said, seen in self.exchanges():
-            messages.append({"role": "assistant", "content": said})
+        for reply, seen in self.exchanges():
+            messages.append({"role": "assistant", "content": reply})
             if seen:
                 messages.append({"role": "user", "content": "\n".join(seen)})
         return messages
@@ -95,15 +124,3 @@ def checked_turns(given: Iterable[Turn] | None) -> list[Turn]:
                 "and earlier questions go in history"
             )
     return turns
-
-
-def _checked_message(message: object) -> Message:
-    if isinstance(message, Mapping) and "role" in message:
-        content = message.get("content")
-        in_parts = isinstance(content, list) and all(isinstance(one, Mapping) for one in content)
-        if isinstance(content, str) or in_parts:
-            return {"role": message["role"], "content": content}
-    raise TypeError(
-        "history must hold messages like {'role': 'user', 'content': '...'}, whose content is a "
-        f"str or a list of dicts, not {message!r:.60}"
-    )

@@ -1,41 +1,29 @@
-"""Writing the format that the parser reads: steps, examples, instructions and stop words."""
+"""Writing the format that the parser reads: steps, rules and stop words."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 from .._core.engine.options import find_dialect
 from .._core.json.escapes import has_doubtful_escape
 from .._core.parser import Parser
 from .._core.results.repairs import GUESSES
-from .._core.results.steps import Action, Call, Final, Step
+from .._core.results.steps import Action, Final, Step
 from .._core.syntax.dialects import ENGLISH, Dialect, written_labels
 from .._core.syntax.steps import fence_words
 from .._core.tools.definitions import Tool
 from .._core.tools.parameters import Parameters
-from .._core.tools.toolbox import Toolbox
 from .._core.tools.wording import description_of, signature
-from .._core.trace import Turn
-from ._texts import SAMPLE_CODE, WORDINGS, Wording
+from ._texts import WORDINGS, Wording
 
 Style = Literal["lines", "bracket", "json", "tags", "code"]
-Message = dict[str, str]
 STYLES = ("lines", "bracket", "json", "tags", "code")
 _CONTROL_ESCAPE = re.compile(r"\\(.)")
 _CONTROL_CODES = {
     letter: f"\\u{ord(char):04x}" for letter, char in zip("bfnrt", "\b\f\n\r\t", strict=True)
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Example:
-    """A worked example: a question, and the turns that answer it."""
-
-    question: str
-    turns: Sequence[Turn]
 
 
 class Format:
@@ -126,30 +114,6 @@ class Format:
     def _code_language(self) -> str:
         return fence_words(self.default_tool)[0]
 
-    def built_in_examples(self, with_tools: bool = True) -> list[Example]:
-        question, thought, answer = self.wording.greeting
-        greeting = Example(question, [Turn(Final(answer, thought=thought))])
-        question, plan, query, result, enough, answer = self.wording.lookup
-        call = Call("search", {"query": query} if self.style == "tags" else query)
-        if self.style == "code":  # there is a sample only for the languages that we know
-            question, plan = self.wording.calculation
-            call = Call(self.default_tool, SAMPLE_CODE.get(self._code_language(), ""))
-            result = answer = "391"
-        turns = [Turn(Action((call,), thought=plan), result), Turn(Final(answer, thought=enough))]
-        return [Example(question, turns), greeting] if with_tools and call.input else [greeting]
-
-    def turns(self, examples: Iterable[Example]) -> list[Message]:
-        messages = []
-        for example in examples:
-            messages.append({"role": "user", "content": self.line("question", example.question)})
-            for turn in example.turns:
-                messages.append({"role": "assistant", "content": self.render(turn.step)})
-                if turn.observation is not None:
-                    messages.append(
-                        {"role": "user", "content": self.line("observation", turn.observation)}
-                    )
-        return messages
-
     def instructions(self, tools: Sequence[Tool] | None) -> str:
         """With `tools` None, the tools are taken to be listed elsewhere in the prompt."""
         words = self.wording
@@ -167,7 +131,7 @@ class Format:
         )
 
     def stop_words(self) -> list[str]:
-        return ["\n" + self.labels["observation"], "\n" + self.labels["question"]]
+        return ["\n" + self.labels["observation"]]
 
 
 @lru_cache(maxsize=32)
@@ -213,44 +177,6 @@ def render(
     return Format(dialect, style, None, default_tool).render(step)
 
 
-def instructions(
-    tools: Iterable[Any] | None = None,
-    *,
-    dialect: str | Dialect = "auto",
-    style: Style = "lines",
-    language: str | None = None,
-    examples: Iterable[Example] | None = None,
-    default_tool: str = "python",
-) -> str:
-    """Format instructions as one text: the tools' signatures, the rules and worked examples.
-
-    `examples` replaces the built-in ones; pass () to send them as chat turns instead.
-    `default_tool` is the one that runs the blocks of the style "code".
-    """
-    form = Format(dialect, style, language, default_tool)
-    listed = None if tools is None else list(Toolbox(tools, 1).by_name.values())
-    turns = form.turns(form.built_in_examples(listed != []) if examples is None else examples)
-    shown = "\n".join(
-        "\n" * turn["content"].startswith(form.labels["question"]) + turn["content"]
-        for turn in turns
-    )
-    heading = "" if listed == [] else f"\n{form.wording.examples}"
-    return form.instructions(listed) + (f"\n{heading}\n{shown}" if turns else "")
-
-
-def example_turns(
-    examples: Iterable[Example] | None = None,
-    *,
-    dialect: str | Dialect = "auto",
-    style: Style = "lines",
-    language: str | None = None,
-    default_tool: str = "python",
-) -> list[Message]:
-    """Worked examples, the built-in ones by default, as chat messages."""
-    form = Format(dialect, style, language, default_tool)
-    return form.turns(form.built_in_examples() if examples is None else examples)
-
-
 def stop_words(dialect: str | Dialect = "auto") -> list[str]:
-    """Where a model should be stopped: before it invents an observation or a new question."""
+    """Where a model should be stopped: before it invents an observation."""
     return Format(dialect, "lines").stop_words()

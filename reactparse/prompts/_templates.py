@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 
-from ._format import Example, Format, Style
+from ._examples import Example
+from ._format import Format, Style
 
 _FIELDS = "instructions|tools|tool_names|input|context|chat_history|agent_scratchpad"
 _FIELD = re.compile(rf"\{{({_FIELDS})\}}")

@@ -14,10 +14,10 @@ class Wording(NamedTuple):
     examples: str
     rules: str
     context: str
-    # question, thought, tool input, observation, thought, answer
-    lookup: tuple[str, str, str, str, str, str]
+    plan: str  # an example's thought before its call
+    enough: str  # and before its answer
     greeting: tuple[str, str, str]  # question, thought, answer
-    calculation: tuple[str, str]  # the question and the thought before SAMPLE_CODE
+    calculation: str  # the question for SAMPLE_CODE
 
 
 SAMPLE_CODE = {
@@ -56,16 +56,10 @@ WORDINGS = {
         examples="These examples show the format. Call only the tools that are listed above.",
         rules="Also follow these rules:",
         context="Context:",
-        lookup=(
-            "How tall is the lighthouse at Hook Head?",
-            "I should look up its height.",
-            "Hook Head lighthouse height",
-            "The tower is 35 metres high.",
-            "That answers the question.",
-            "35 metres",
-        ),
+        plan="I will call {0}.",
+        enough="That answers the question.",
         greeting=("What is the opposite of north?", "I need no tool for this.", "South"),
-        calculation=("What is 17 times 23?", "I will work it out."),
+        calculation="What is 17 times 23?",
     ),
     "zh": Wording(
         tools="请回答用户的问题。你可以调用这些工具：",
@@ -91,16 +85,10 @@ WORDINGS = {
         examples="下面的例子只演示格式。你只能调用上面列出的工具。",
         rules="另请遵守这些规则：",
         context="背景资料：",
-        lookup=(
-            "大雁塔有多高？",
-            "我得查一下它的高度。",
-            "大雁塔 高度",
-            "塔高约 64 米。",
-            "可以回答了。",
-            "约 64 米",
-        ),
+        plan="我来调用 {0}。",
+        enough="可以回答了。",
         greeting=("北的反方向是什么？", "这不需要工具。", "南"),
-        calculation=("17 乘 23 是多少？", "我来算一下。"),
+        calculation="17 乘 23 是多少？",
     ),
     "ru": Wording(
         tools="Ответьте на вопрос пользователя. Вам доступны инструменты:",
@@ -129,15 +117,9 @@ WORDINGS = {
         examples="Примеры показывают только формат. Вызывайте лишь инструменты из списка выше.",
         rules="Соблюдайте также эти правила:",
         context="Контекст:",
-        lookup=(
-            "Какова высота Шуховской башни?",
-            "Нужно узнать её высоту.",
-            "Шуховская башня высота",
-            "Высота башни 160 метров.",
-            "Теперь можно ответить.",
-            "160 метров",
-        ),
+        plan="Вызову {0}.",
+        enough="Теперь можно ответить.",
         greeting=("Какая сторона света противоположна северу?", "Инструмент не нужен.", "Юг"),
-        calculation=("Сколько будет 17 на 23?", "Посчитаю."),
+        calculation="Сколько будет 17 на 23?",
     ),
 }

@@ -46,7 +46,7 @@ def test_a_run_and_its_events(run):
         *("Hi", "Context:\nBe exact.\n\nQuestion: 1 + 2?"),
         *("Thought: Sum.\nAction: add(1, 2)", "Observation: 3"),
     ]
-    assert model.stop == ["\nObservation:", "\nQuestion:"]
+    assert model.stop == ["\nObservation:"]
 
 
 def test_handlers():
@@ -122,12 +122,12 @@ def test_parallel_calls_overlap_and_are_reported_in_order(run):
         return {"ok": "是"}
 
     model = Script("Action: first(), second()", "Final Answer: x")
-    run(Agent(model, [first, second]), "?")
+    run(Agent(model, [first, second], parallel=True), "?")
     assert model.last() == 'Observation: [first] True\nObservation: [second] {"ok": "是"}'
 
 
-def test_parallel_can_be_turned_off(run):
-    agent = Agent(Script("Action: echo[a], echo[b]", "Final Answer: x"), [echo], parallel=False)
+def test_by_default_a_call_ends_before_the_next_starts(run):
+    agent = Agent(Script("Action: echo[a], echo[b]", "Final Answer: x"), [echo])
     seen = []
     agent.on("*", lambda event: seen.append(event.type) if "tool" in event.type else None)
     run(agent, "?")
@@ -144,7 +144,7 @@ def test_the_models_stream_is_closed_at_an_invented_observation(run):
         finally:
             log.append("closed")
 
-    run(Agent(Script(inventing(), "Final Answer: x"), [echo]), "?")
+    run(Agent(Script(inventing(), "Final Answer: x"), [echo], parser=Parser(thinking=False)), "?")
     assert log == ["closed"]
 
 
@@ -189,7 +189,7 @@ def test_the_dialect_and_own_examples_shape_the_prompt():
         model, [add], parser=Parser("glm"), prompt=Template(examples=[example], rules=["简短"])
     ).run("一加二？")
     system, *turns = [message["content"] for message in model.asked[0]]
-    assert system.endswith("另请遵守这些规则：\n- 简短") and model.stop == ["\n观察：", "\n问题："]
+    assert system.endswith("另请遵守这些规则：\n- 简短")
     assert turns == [
         "问题：一加一？",
         '工具：add\n工具输入：{"a": 1, "b": 1}',

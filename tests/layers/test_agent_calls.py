@@ -91,7 +91,7 @@ def test_a_call_that_never_ran_is_no_repeat(run, pay):
 
 
 def test_too_many_calls_run_none(run, pay, log):
-    model = Script("Action: pay(1)\n" * 300, payments(33), payments(32), DONE)
+    model = Script(payments(300), payments(33), payments(32), DONE)
     run(Agent(model, [pay]), "?")
     assert model.last(1).startswith(
         "Observation: Not run: this step has 300 calls, and the limit is 32."
@@ -113,11 +113,11 @@ def test_the_model_is_told_in_its_language(pay, dialect, word):
 
 @pytest.mark.parametrize("parallel", [True, False])
 def test_hung_tools_time_out_and_the_run_goes_on(run, gate, parallel):
-    def hang():
+    def pay(amount: int):
         gate.wait(PATIENCE)
 
-    model, errors = Script("Action: hang()\n" * 17, "Action: hang()", DONE), []
-    agent = Agent(model, [hang], tool_timeout=0.01, parallel=parallel)
+    model, errors = Script(payments(17), payments(1), DONE), []
+    agent = Agent(model, [pay], tool_timeout=0.01, parallel=parallel)
     agent.on("tool_call_complete", lambda event: errors.append(type(event.error)))
     assert run(agent, "?").answer == "done" and errors == [TimeoutError] * 18
     assert "Error: TimeoutError: no result within 0.01 s. The call may still" in model.last()
@@ -167,7 +167,7 @@ def test_async_tools_have_the_cap_of_threads(run):
         await asyncio.sleep(0.05)  # room for a call too many to start
         running.remove(amount)
 
-    run(Agent(Script(payments(32), DONE), [pay], tool_timeout=PATIENCE), "?")
+    run(Agent(Script(payments(32), DONE), [pay], tool_timeout=PATIENCE, parallel=True), "?")
     assert (len(peaks), max(peaks)) == (32, 16)
 
 
@@ -199,7 +199,7 @@ def interrupting(log, gate, workers, interrupt):
             gate.wait(PATIENCE)
         return "paid"
 
-    return Agent(Script(payments(160)), [pay], max_step_calls=160)
+    return Agent(Script(payments(160)), [pay], max_step_calls=160, parallel=True)
 
 
 def ctrl_c():
@@ -242,7 +242,7 @@ def test_ctrl_c_at_any_moment_of_the_wait_lets_the_tools_end():
     for moment in itertools.count():
         gate, workers = threading.Event(), []
         tool = Tool("pay", function=lambda _, gate=gate: gate.wait(PATIENCE))
-        agent = Agent(Script(payments(2), DONE), [tool], tool_timeout=0.01)
+        agent = Agent(Script(payments(2), DONE), [tool], tool_timeout=0.01, parallel=True)
         agent.on("tool_call_complete", lambda event: sys.setprofile(None))
         sys.setprofile(interrupt_at(moment, workers))
         try:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ..._core.json.repair import repair_json
+from ..._core.results.repairs import Repairs
 from ...agent._answer import AnswerType
 from .._shared import needs
 
@@ -33,7 +34,7 @@ class AnswerFormat:
         for spec in self._specs:
             try:
                 if spec.schema_kind == "json_schema":  # which LangChain leaves to the provider
-                    return AnswerType(spec.json_schema).read(answer, {})
+                    return AnswerType(spec.json_schema).read(answer, Repairs())
                 return OutputToolBinding.from_schema_spec(spec).parse(value)
             except ValueError as error:
                 faults.append(str(error))

@@ -1,0 +1,98 @@
+"""Asking the model for one reply, and reading it as it arrives."""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .._core.parser import Parser
+from .._core.results.events import AnswerDelta, Reset, ThoughtDelta
+from .._core.results.steps import Action, Final, Step, Unknown
+from .._core.stream import Stream
+from ..prompts._stops import Stops, lost_closer
+from ._events import AgentError, Aside, Event, Truncated
+from ._messages import Message
+from ._observations import error_text
+from ._requests import Ask, HangUp, Pull, Request
+
+
+@dataclass(slots=True)
+class Reply:
+    """`reasoning` is what the server sent apart from the `text`."""
+
+    step: Step
+    text: str
+    truncated: bool
+    reasoning: str
+    usage: Any
+
+
+Reading = Generator[Event | Request, Any, Reply]
+
+
+class Replies:
+    """Those of one run. Once a reply had to be asked for twice, the run does without stop words."""
+
+    def __init__(self, parser: Parser, stop_word: str) -> None:
+        self._parser, self._stop_word, self._may_stop = parser, stop_word, True
+
+    def get(self, messages: list[Message], earlier: Sequence[Step]) -> Reading:
+        if self._may_stop:
+            reply = yield from self._stopped(messages, earlier)
+        else:
+            reply = yield from _read(Ask(messages, []), self._parser)
+        reply.step.thought = f"{reply.reasoning}\n{reply.step.thought}".strip()
+        return reply
+
+    def _stopped(self, messages: list[Message], earlier: Sequence[Step]) -> Reading:
+        stops = Stops(self._parser, self._stop_word, earlier)
+        reply = yield from _read(Ask(messages, list(stops.words)), stops.parser)
+        step = stops.settle(reply.text, reply.step, reply.truncated)
+        if step != reply.step:
+            yield Reset()
+            if isinstance(step, Final):
+                yield AnswerDelta(step.answer)
+        if step:
+            reply.step = step
+            return reply
+        self._may_stop = False
+        again = yield from _read(Ask(messages, []), self._parser)
+        again.usage = added(reply.usage, again.usage)
+        return again
+
+
+def _read(ask: Ask, parser: Parser) -> Reading:
+    stream, truncated = Stream(parser), False
+    texts: list[str] = []
+    reasoning: list[str] = []
+    usage, gap = None, ""
+    chunk = yield ask
+    while not stream.step:
+        if isinstance(chunk, Exception):
+            raise AgentError(f"the model failed: {error_text(chunk)}") from chunk
+        truncated = truncated or isinstance(chunk, Truncated)
+        if isinstance(chunk, Aside):
+            usage = chunk.usage or usage
+            if chunk.reasoning:
+                reasoning.append(chunk.reasoning)
+                gap = "\n"
+                yield ThoughtDelta(chunk.reasoning, reasoning=True)
+            if chunk.stop:
+                chunk = lost_closer(parser, "".join(texts), chunk.stop)
+        texts.append(chunk or "")
+        for event in stream.close(truncated) if chunk is None else stream.feed(chunk):
+            if gap and isinstance(event, ThoughtDelta):
+                event.text, gap = gap + event.text, ""
+            if not isinstance(event, (Action, Final, Unknown)):
+                yield event
+        chunk = yield HangUp() if stream.step else Pull()
+    return Reply(stream.step, "".join(texts), truncated, "".join(reasoning).strip(), usage)
+
+
+def added(total: Any, more: Any) -> Any:
+    """Two reports of usage as one. Servers nest their counts, and send null for some."""
+    if isinstance(more, Mapping):
+        total = total if isinstance(total, Mapping) else {}
+        return {**total, **{key: added(total.get(key), count) for key, count in more.items()}}
+    if type(total) in (int, float) and type(more) in (int, float):
+        return total + more
+    return total if more is None else more
