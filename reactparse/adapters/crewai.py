@@ -3,20 +3,24 @@
 import json
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, SupportsIndex
 
 from .._core.parser import Parser
 from .._core.results.steps import Action, Final, Step, Unknown
+from ..prompts._history import thought_said
+from ..prompts._stops import may_be_cut
 from ._shared import keywords, make_parser, needs, with_tools
 
 with needs("crewai", "crewai"):
     from crewai.hooks import register_after_llm_call_hook, unregister_after_llm_call_hook
+    from crewai.llms.base_llm import call_stop_override
     from crewai.utilities.string_utils import sanitize_tool_name
 
 __all__ = ["Hook", "install"]
 
 # CrewAI finds these anywhere in a reply, even inside a JSON string.
 _LABEL_COLON = re.compile(r"(Final Answer|Action[\s\d]{0,9}(?:Input[\s\d]{0,9})?|Observation):")
+_STOP_WORD = "\nObservation:"
 
 
 def install(parser: Parser | None = None, **options: Any) -> "Hook":
@@ -51,16 +55,28 @@ class Hook:
         if "Final Answer:" not in prompt:
             return None
         tools = getattr(executor, "_parsed_tools", None) or getattr(executor, "tools", None) or []
-        parser, reply = with_tools(self._parser, tools), context.response
+        parser = with_tools(self._parser, tools)
+        reply = _whole_reply(parser, context)
         step = _read(parser, reply)
         if isinstance(step, Unknown) and _wants_json(executor):
             if data := _unlabelled_object(parser, reply):
-                return _tidy(Final(data))
+                return _tidy(Final(data), "")
             if reply.lstrip().startswith("{"):  # the task's fields may look like a call's
-                return None
+                return reply
         if isinstance(step, Unknown) and not tools:
-            return None
-        return _tidy(step)
+            return reply
+        return _tidy(step, thought_said(parser, step))
+
+
+def _whole_reply(parser: Parser, context: Any) -> str:
+    """The reply, asked for again if CrewAI's stop word may have ended it inside a value."""
+    llm, reply = context.llm, str(context.response)
+    stop = getattr(llm, "stop_sequences", None) or ()
+    if _STOP_WORD not in stop or not may_be_cut(parser, reply, _STOP_WORD):
+        return reply
+    with call_stop_override(llm, [word for word in stop if word != _STOP_WORD]):
+        again = llm.call(list(context.messages), from_task=context.task, from_agent=context.agent)
+    return again if isinstance(again, str) else reply
 
 
 def _read(parser: Parser, reply: str) -> Step:
@@ -90,12 +106,19 @@ def _unlabelled_object(parser: Parser, reply: str) -> str:
     return data
 
 
-def _tidy(step: Step) -> str:
-    thought = "Thought: " + _LABEL_COLON.sub(r"\1", step.thought)
+class _Answer(str):
+    """CrewAI splits a reply at each "Final Answer:" and keeps the last piece. This splits once."""
+
+    __slots__ = ()
+
+    def split(self, sep: str | None = None, maxsplit: SupportsIndex = -1) -> list[str]:
+        return super().split(sep, 1 if sep == "Final Answer:" else maxsplit)
+
+
+def _tidy(step: Step, thought: str) -> str:
+    thought = "Thought: " + _LABEL_COLON.sub(r"\1", thought)
     if isinstance(step, Final):
-        # CrewAI keeps only what follows the last label, so an invisible U+2060 breaks any other.
-        answer = step.answer.replace("Final Answer:", "Final Answer\u2060:")
-        return f"{thought}\nFinal Answer: {answer}"
+        return _Answer(f"{thought}\nFinal Answer: {step.answer}")
     # Text that CrewAI cannot read becomes the answer. A call of no tool makes it ask again.
     tool, arguments = (
         (step.tool, keywords(step.calls[0]))

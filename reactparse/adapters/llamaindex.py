@@ -7,6 +7,7 @@ from typing import Any
 
 from .._core.parser import Parser
 from .._core.results.steps import Final, Unknown
+from ..prompts._history import said, thought_said
 from ._shared import keywords, make_parser, needs, was_cut_off, with_tools
 
 with needs("llama-index-core", "llamaindex"):
@@ -29,6 +30,7 @@ class _Step:
 
     tools: Sequence[Any]
     cut_off: bool = False
+    refused: str | None = None  # what a retry shows of a reply that could not be used
 
     def note(self, *reports: Any) -> None:
         self.cut_off = self.cut_off or any(map(was_cut_off, reports))
@@ -74,13 +76,16 @@ class ReActOutputParser(theirs.ReActOutputParser):
         else:
             step = self._parser.parse(output)
         if isinstance(step, Unknown):
+            if known:
+                known.refused = said(self._parser, step)
             raise ValueError(step.hint)
+        thought = thought_said(self._parser, step)  # LlamaIndex writes it into the next prompt
         if isinstance(step, Final):
             return ResponseReasoningStep(
-                thought=step.thought, response=step.answer, is_streaming=is_streaming
+                thought=thought, response=step.answer, is_streaming=is_streaming
             )
         return ActionReasoningStep(
-            thought=step.thought, action=step.tool, action_input=keywords(step.calls[0])
+            thought=thought, action=step.tool, action_input=keywords(step.calls[0])
         )
 
 
@@ -92,11 +97,14 @@ class ReActAgent(workflow.ReActAgent):
     async def take_step(
         self, ctx: Any, llm_input: Any, tools: Any, memory: Any
     ) -> workflow.AgentOutput:
-        token = _current.set(_Step(tools))
+        token = _current.set(known := _Step(tools))
         try:
-            return await super().take_step(ctx, llm_input, tools, memory)
+            output = await super().take_step(ctx, llm_input, tools, memory)
         finally:
             _current.reset(token)
+        if known.refused and getattr(output, "retry_messages", None):
+            output.retry_messages[0] = ChatMessage(role="assistant", content=known.refused)
+        return output
 
     async def _get_response(self, current_llm_input: list[ChatMessage]) -> ChatResponse:
         return _noted(await super()._get_response(current_llm_input))

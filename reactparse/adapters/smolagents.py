@@ -3,10 +3,15 @@
 import json
 import uuid
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from .._core.parser import Parser
-from .._core.results.steps import Action, Final, Unknown
+from .._core.results.steps import Action, Final, Step, Unknown
+from ..prompts._format import Format
+from ..prompts._history import said
+from ..prompts._retries import retry_hint
+from ..prompts._stops import Stops
 from ._shared import keywords, make_parser, needs, was_cut_off, with_tools
 from ._stream_watch import StreamWatch
 
@@ -17,6 +22,9 @@ with needs("smolagents", "smolagents"):
 __all__ = ["install"]
 
 _Agent = TypeVar("_Agent")
+# smolagents stops at "Observation:" and "Calling tools:" anywhere, even in the middle of a value.
+_OBSERVATION = "\nObservation:"
+_OWN_LOG = "\nCalling tools:\n["  # as it shows earlier calls, which a model then imitates
 
 
 def install(agent: _Agent, parser: Parser | None = None, **options: Any) -> _Agent:
@@ -76,6 +84,8 @@ class _TextCalls:
     def __init__(self, model: Any, agent: Any, parser: Parser) -> None:
         self._model, self._agent, self._parser = model, agent, parser
         self._watch: StreamWatch | None = None
+        self._steps: list[Step] = []
+        self._asked: tuple[Stops, Callable[[], Any]] | None = None  # and how to ask with no stops
 
     def stand_in(self) -> _StandIn:
         replaced: dict[str, Any] = {"parse_tool_calls": self.parse_tool_calls}
@@ -86,7 +96,24 @@ class _TextCalls:
             and hasattr(self._model, "retryer")
         ):
             replaced["generate_stream"] = self.generate_stream
+        for name in ("generate", "generate_stream"):
+            if method := replaced.get(name) or getattr(self._model, name, None):
+                replaced[name] = partial(self._ask, method)
         return _StandIn(self._model, **replaced)
+
+    def _ask(self, method: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """The request for a step gets our stop words. That for a plan keeps its own."""
+        if "Observation:" not in (kwargs.get("stop_sequences") or ()):
+            return method(*args, **kwargs)
+        if not any(isinstance(step, ActionStep) for step in self._agent.memory.steps):
+            self._steps = []  # a new run
+        stops = Stops(self._reader(), _OBSERVATION, self._steps)
+        kwargs["stop_sequences"] = [_OWN_LOG]
+        self._asked = stops, partial(self._model.generate, *args, **kwargs)
+        return method(*args, **{**kwargs, "stop_sequences": [*stops.words, _OWN_LOG]})
+
+    def _reader(self) -> Parser:
+        return with_tools(self._parser, self._agent.tools_and_managed_agents)
 
     def generate_stream(self, *args: Any, **kwargs: Any) -> Any:
         """smolagents' deltas omit why a reply ended. The server's chunks pass through `retryer`."""
@@ -104,12 +131,20 @@ class _TextCalls:
     def parse_tool_calls(self, message: Any) -> Any:
         if message.tool_calls:
             return self._model.parse_tool_calls(message)
-        parser = with_tools(self._parser, self._agent.tools_and_managed_agents)
+        parser = self._reader()
         streamed = self._watch if message.raw is None else None
         truncated = streamed.cut_off if streamed else was_cut_off(message.raw)
+        asked, self._asked = self._asked, None
+        if asked and not truncated and asked[0].may_have_cut(message.content or ""):
+            again, self._watch = asked[1](), None
+            vars(message).update(content=again.content, raw=again.raw, tool_calls=again.tool_calls)
+            return self.parse_tool_calls(message)
         step = parser.parse(message.content or "", truncated=truncated)
+        self._steps.append(step)
+        message.content = said(parser, step)
         if isinstance(step, Unknown):
-            raise ValueError(step.hint)
+            form = Format.for_parser(parser, "json")
+            raise ValueError(retry_hint(step, self._steps[:-1], parser, form))
         if isinstance(step, Final):
             calls = [
                 ("final_answer", _answer_arguments(self._agent.tools["final_answer"], step.answer))
@@ -122,7 +157,7 @@ class _TextCalls:
                 calls[: max(1, names.index("final_answer"))] if "final_answer" in names else calls
             )
         batch = uuid.uuid4().hex[:16]  # results are sorted by id
-        message.role, message.content = MessageRole.ASSISTANT, step.text
+        message.role = MessageRole.ASSISTANT
         message.tool_calls = [
             ChatMessageToolCall(
                 id=f"call_{batch}_{number:06}",

@@ -1,7 +1,7 @@
 """The loop itself, with no I/O: it yields events, and requests that a driver fulfils."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from .._core.parser import Parser
@@ -9,6 +9,8 @@ from .._core.results.events import Reset
 from .._core.results.repairs import Repairs
 from .._core.results.steps import Final, Step, Unknown
 from ..prompts._examples import Example
+from ..prompts._retries import retry_hint
+from ..prompts._stops import Stops
 from ._answer import AnswerType
 from ._calls import Calls
 from ._copies import weigh_copy, weigh_quotes
@@ -28,9 +30,8 @@ from ._events import (
 )
 from ._notes import note
 from ._prompt import Prompt
-from ._replies import Replies, added
+from ._replies import added, get_reply
 from ._requests import Request, Steps
-from ._retries import refused_answer, retry_hint
 from ._transcript import Transcript
 
 
@@ -48,10 +49,6 @@ class Loop:
     max_retries: int
     value: Any = None
     usage: dict[str, Any] | None = None
-    replies: Replies = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.replies = Replies(self.parser, self.transcript.form.stop_words()[0])
 
     def run(self) -> Steps:
         yield ContextInitialized(self.transcript.question, self.transcript.context)
@@ -92,11 +89,13 @@ class Loop:
     def _reason(self, iteration: int) -> Generator[Event | Request, Any, Step]:
         messages, tokens = self.prompt.messages()
         yield ReasoningStart(iteration, messages, tokens)
-        reply = yield from self.replies.get(messages, [turn.step for turn in self.transcript.turns])
+        earlier = [turn.step for turn in self.transcript.turns]
+        stops = Stops(self.parser, self.transcript.form.stop_words()[0], earlier)
+        reply = yield from get_reply(messages, stops, self.parser)
         self.usage = added(self.usage, reply.usage)
         step = self._checked(self._weighed(reply.step))
         if isinstance(step, Unknown):
-            step.hint = retry_hint(step, self.parser, self.transcript)
+            step.hint = retry_hint(step, earlier, self.parser, self.transcript.form)
         self.transcript.add(step)
         if step.kind != reply.step.kind:
             yield Reset()
@@ -134,5 +133,5 @@ class Loop:
             answer, turns, reason, value=self.value, messages=messages, usage=self.usage
         )
         if reason == "max_retries":
-            result.refused_answer = refused_answer(self.parser, self.transcript)
+            result.refused_answer = self.transcript.refused_answer()
         return result

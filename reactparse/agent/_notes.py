@@ -39,16 +39,6 @@ _NOTES = {
         "这是从示例里抄来的，而示例是虚构的。你要回答的问题是：{0}",
         "Это скопировано из выдуманного примера. Ваш вопрос: {0}",
     ),
-    "same_reply": (
-        "You have now sent this same reply {0} times. Write a different one.",
-        "同样的回复你已经发了 {0} 次。请换一种写法。",
-        "Вы прислали одно и то же сообщение (раз: {0}). Напишите другое.",
-    ),
-    "like_this": (
-        "Copy this form, with your own values:\n{0}",
-        "请照这个格式写，换成你自己的值：\n{0}",
-        "Повторите эту форму со своими значениями:\n{0}",
-    ),
     "answer_rule": (
         "The final answer must be only a JSON value of this schema: {0}",
         "最终答案只能是符合此 schema 的 JSON 值：{0}",

@@ -1,6 +1,6 @@
 """Asking the model for one reply, and reading it as it arrives."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,35 +29,22 @@ class Reply:
 Reading = Generator[Event | Request, Any, Reply]
 
 
-class Replies:
-    """Those of one run. Once a reply had to be asked for twice, the run does without stop words."""
-
-    def __init__(self, parser: Parser, stop_word: str) -> None:
-        self._parser, self._stop_word, self._may_stop = parser, stop_word, True
-
-    def get(self, messages: list[Message], earlier: Sequence[Step]) -> Reading:
-        if self._may_stop:
-            reply = yield from self._stopped(messages, earlier)
-        else:
-            reply = yield from _read(Ask(messages, []), self._parser)
-        reply.step.thought = f"{reply.reasoning}\n{reply.step.thought}".strip()
-        return reply
-
-    def _stopped(self, messages: list[Message], earlier: Sequence[Step]) -> Reading:
-        stops = Stops(self._parser, self._stop_word, earlier)
-        reply = yield from _read(Ask(messages, list(stops.words)), stops.parser)
-        step = stops.settle(reply.text, reply.step, reply.truncated)
-        if step != reply.step:
-            yield Reset()
-            if isinstance(step, Final):
-                yield AnswerDelta(step.answer)
-        if step:
-            reply.step = step
-            return reply
-        self._may_stop = False
-        again = yield from _read(Ask(messages, []), self._parser)
-        again.usage = added(reply.usage, again.usage)
-        return again
+def get_reply(messages: list[Message], stops: Stops, parser: Parser) -> Reading:
+    """A reply that a stop word may have cut is asked for again, and read by `parser`."""
+    reply = yield from _read(Ask(messages, list(stops.words)), stops.parser)
+    step = stops.settle(reply.text, reply.step, reply.truncated)
+    if step != reply.step:
+        yield Reset()
+        if isinstance(step, Final):
+            yield AnswerDelta(step.answer)
+    if step:
+        reply.step = step
+    else:
+        spent = reply.usage
+        reply = yield from _read(Ask(messages, []), parser)
+        reply.usage = added(spent, reply.usage)
+    reply.step.thought = f"{reply.reasoning}\n{reply.step.thought}".strip()
+    return reply
 
 
 def _read(ask: Ask, parser: Parser) -> Reading:

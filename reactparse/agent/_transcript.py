@@ -74,14 +74,20 @@ class Transcript:
         texts = self.question, self.context, *earlier, *self.tool_results()
         return any(value.casefold() in text.casefold() for text in texts)
 
-    def refusals(self) -> list[Unknown]:
+    def _refusals(self) -> list[Unknown]:
         """The replies that were refused since the last decision, the latest first."""
         steps = (turn.step for turn in reversed(self.turns))
         return cast(list[Unknown], list(takewhile(lambda step: isinstance(step, Unknown), steps)))
 
     def refused_for(self, repair: str) -> str:
         """The text of those that needed this guess."""
-        return "\n".join(step.text for step in self.refusals() if repair in step.repairs)
+        return "\n".join(step.text for step in self._refusals() if repair in step.repairs)
+
+    def refused_answer(self) -> str | None:
+        """The last refused reply that reads as an answer at all: by a guess, or as plain text."""
+        lenient = self._parser.replace(strict=False, plain_text="final")
+        steps = (lenient.parse(refused.text) for refused in self._refusals())
+        return next((step.answer for step in steps if isinstance(step, Final)), None)
 
     def exchanges(self, start: int = 0) -> Iterator[tuple[str, list[str]]]:
         """What the model said in each turn from this one on, and the observations that it got."""

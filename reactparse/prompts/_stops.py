@@ -24,16 +24,20 @@ class Stops:
         is_retry = bool(earlier) and isinstance(earlier[-1], Unknown)  # perhaps the word's fault
         self.words = [word] if _can_stop(self.parser) and not is_retry else []
 
+    def may_have_cut(self, text: str) -> bool:
+        """Whether to ask for this reply again, with no stop words."""
+        return any(may_be_cut(self.parser, text, word) for word in self.words)
+
     def settle(self, text: str, step: Step, truncated: bool = False) -> Step | None:
         """The reply's step, whether or not the server honoured `words`.
 
         `step` is what `parser` read. None means: ask again as for a first reply, with no words.
         """
-        if self.words:
-            head, ignored, _ = text.partition(self.words[0])
-            if not ignored and not truncated and may_be_cut(self.parser, head, self.words[0]):
-                return None
-            if ignored and not may_be_cut(self.parser, head, self.words[0]):
+        if not truncated and self.may_have_cut(text):
+            return None
+        for word in self.words:  # a server that ignored it is read as one that did not
+            head, ignored, _ = text.partition(word)
+            if ignored and not self.may_have_cut(head):
                 text, step = head, self.parser.parse(head)
         # "Action: rm[x]</think>Final Answer: no", from a model that had not reasoned before
         if self.parser is not self._given and self._given.parse(text) != self.parser.parse(text):
@@ -56,8 +60,10 @@ def _can_stop(parser: Parser) -> bool:
 
 def may_be_cut(parser: Parser, text: str, word: str) -> bool:
     """Whether the stop word, had it come next, would have stood in a value or in reasoning."""
+    if word in text:  # the server does not stop at it
+        return False
     step = parser.parse(text)
-    if isinstance(step, Unknown) and step.reason == "no_decision":
+    if isinstance(step, Unknown) and step.reason == "no_decision":  # it is asked for again anyway
         return False
     if parser._grammar.thinking is None and "reasoning" not in step.repairs:
         parser = parser.replace(thinking=False)

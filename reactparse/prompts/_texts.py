@@ -14,6 +14,8 @@ class Wording(NamedTuple):
     examples: str
     rules: str
     context: str
+    same_reply: str
+    like_this: str
     plan: str  # an example's thought before its call
     enough: str  # and before its answer
     greeting: tuple[str, str, str]  # question, thought, answer
@@ -56,6 +58,8 @@ WORDINGS = {
         examples="These examples show the format. Call only the tools that are listed above.",
         rules="Also follow these rules:",
         context="Context:",
+        same_reply="You have now sent this same reply {0} times. Write a different one.",
+        like_this="A call has this form. Copy it, with your own values:",
         plan="I will call {0}.",
         enough="That answers the question.",
         greeting=("What is the opposite of north?", "I need no tool for this.", "South"),
@@ -85,6 +89,8 @@ WORDINGS = {
         examples="下面的例子只演示格式。你只能调用上面列出的工具。",
         rules="另请遵守这些规则：",
         context="背景资料：",
+        same_reply="同样的回复你已经发了 {0} 次。请换一种写法。",
+        like_this="调用的格式如下。请照着写，换成你自己的值：",
         plan="我来调用 {0}。",
         enough="可以回答了。",
         greeting=("北的反方向是什么？", "这不需要工具。", "南"),
@@ -117,6 +123,8 @@ WORDINGS = {
         examples="Примеры показывают только формат. Вызывайте лишь инструменты из списка выше.",
         rules="Соблюдайте также эти правила:",
         context="Контекст:",
+        same_reply="Это сообщение приходит уже в {0}-й раз. Напишите другое.",
+        like_this="Вызов выглядит так. Повторите его со своими значениями:",
         plan="Вызову {0}.",
         enough="Теперь можно ответить.",
         greeting=("Какая сторона света противоположна северу?", "Инструмент не нужен.", "Юг"),

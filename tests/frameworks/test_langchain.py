@@ -157,7 +157,10 @@ def test_the_middleware(asynchronous):
         run.prompts[0].startswith("Be kind.")
         and "scale(value: integer, factor: integer)" in run.prompts[0]
     )
-    assert last.usage_metadata["total_tokens"] == 4 and model.stops[0] == ["\nObservation:"]
+    assert last.usage_metadata["total_tokens"] == 4 and model.stops[:2] == [
+        None,
+        ["\nObservation:"],
+    ]
     with pytest.raises(NotImplementedError):
         invoke(create_agent(model, run.functions), question, asynchronous)
 

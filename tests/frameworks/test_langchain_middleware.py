@@ -172,7 +172,7 @@ class WithStop(Scripted):
 def test_the_models_own_stop_words_are_kept(own, bound, sent):
     model = WithStop(run=Run(["Final Answer: x"]), **own)
     agent = create_agent(
-        model.bind(**bound) if bound else model, [], middleware=[ReActMiddleware()]
+        model.bind(**bound) if bound else model, [], middleware=[ReActMiddleware(thinking=False)]
     )
     agent.invoke(QUESTION)
     assert (model.options[0]["stop"], model.stop) == (sent, own.get("stop"))

@@ -6,7 +6,7 @@ from chat_server import HALF_A_CALL, Reply
 from langchain_core.messages import convert_to_messages
 from openai.types.chat import ChatCompletionMessage
 
-from reactparse import parse_react
+from reactparse import Parser, parse_react
 from reactparse.adapters.openai import chat_model, recover_calls, to_message
 from reactparse.agent import Agent, AgentError
 
@@ -29,15 +29,15 @@ def ask(request, server):
 @pytest.mark.parametrize("stream", [True, False])
 def test_a_run(server, ask, stream):
     server.run.check(ask("any", stream=stream, temperature=0).answer)
-    assert (server.requests[0]["stop"], server.requests[0]["temperature"]) == (
-        ["\nObservation:", "\nQuestion:"],
+    assert (server.requests[1]["stop"], server.requests[1]["temperature"]) == (
+        ["\nObservation:"],
         0,
     )
 
 
 def test_a_model_that_refuses_stop(server, ask):
     server.run.check(ask("no-stop").answer)
-    assert ["stop" in request for request in server.requests] == [True, False, False, False, False]
+    assert ["stop" in request for request in server.requests] == [False, True, False, False, False]
 
 
 @pytest.mark.parametrize("stream", [True, False])
@@ -169,9 +169,28 @@ def test_the_chunks_join_to_the_text_alone(server):
 )
 @pytest.mark.parametrize("stream", [True, False])
 def test_stop_words_end_once_they_fire_in_reasoning(server, ask, stream, reply, goes_on):
-    server.run.replies = [reply, "Action: tide[Cork]", "Final Answer: x"]
+    server.run.replies = ["Action: tide[Howth]", reply, "Action: tide[Cork]", "Final Answer: x"]
     assert ask("any", stream=stream).answer == "x"
-    assert ["stop" in request for request in server.requests] == [True, goes_on, goes_on]
+    assert ["stop" in request for request in server.requests][1::2] == [True, goes_on]
+
+
+@pytest.mark.parametrize("stream", [True, False])
+@pytest.mark.parametrize(("reason", "runs"), [("stop", True), ("length", False)])
+def test_code_whose_closer_was_the_stop_word(server, stream, reason, runs):
+    server.run.replies = [Reply({"content": "<code>\nCork\n"}, reason), "Final Answer: x"]
+    with openai.OpenAI(**server.options) as client:
+        model = chat_model(client, "any", stream=stream, stop=["</code>"])
+        Agent(model, server.run.functions, parser=Parser(default_tool="tide")).run("?")
+    assert server.run.calls == [("tide", "Cork")] * runs
+
+
+def test_history_takes_the_sdks_own_message(server):
+    server.run.replies = [Reply({"tool_calls": [native('{"port": "Cork"}')]}), "Final Answer: x"]
+    with openai.OpenAI(**server.options) as client:
+        message = client.chat.completions.create(model="any", messages=[]).choices[0].message
+        Agent(chat_model(client, "any"), server.run.functions).run("?", history=[message])
+    shown = server.requests[1]["messages"][-2]
+    assert shown == {"role": "assistant", "content": 'Action: tide\nAction Input: {"port": "Cork"}'}
 
 
 def test_the_callers_own_stop_words_stay(server, ask):

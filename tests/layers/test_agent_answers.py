@@ -78,13 +78,44 @@ def test_an_answer_that_never_fits_uses_up_the_retries():
     assert (result.stop_reason, result.answer, result.value) == ("max_retries", None, None)
 
 
-@pytest.mark.parametrize("guess", ["{name: a}", '{"name": {"a": 1}}', 'Not {"name": "a"}.'])
-def test_a_strict_parser_takes_no_guess(guess):
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "{name: a}",
+        'Here it is: {"name": "a"}.',
+        "Here it is\n{'name': 'a',}\nAnything else?",
+        '```json\n{"name": "a"}\n```\nThat is all.',
+    ],
+)
+def test_an_answer_with_one_reading_costs_no_retry(answer):
+    result = Agent(Script(f"Final Answer: {answer}"), [], answer_type=Version).run("?")
+    assert result.value == {"name": "a"} and not result.turns[0].step.guessed
+
+
+@pytest.mark.parametrize(
+    "guess",
+    ['{"name": {"a": 1}}', 'Not {"name": "a"}.', '{"name": "a"} is wrong.', "{name: a, name: c}"],
+)
+def test_only_a_lenient_parser_takes_a_guess(guess):
     replies = f"Final Answer: {guess}", "Final Answer: ```json\n{'name': 'b'}\n```"
-    (turn,) = Agent(Script(*replies), [], answer_type=Version).run("?").turns
+    lenient = Agent(Script(*replies), [], answer_type=Version, parser=Parser(strict=False))
+    (turn,) = lenient.run("?").turns
     assert turn.step.guessed
-    result = Agent(Script(*replies), [], answer_type=Version, parser=Parser(strict=True)).run("?")
+    result = Agent(Script(*replies), [], answer_type=Version).run("?")
     assert result.value == {"name": "b"} and "guessing" in result.turns[0].observation
+
+
+@pytest.mark.parametrize(
+    ("replies", "kept"),
+    [
+        (["Final Answer: Low.", "Final Answer: High."], "High."),
+        (["<think>Hm.</think>It is high.", ""], "It is high."),
+        (["Action: nope[a]", ""], None),
+    ],
+)
+def test_the_last_refused_answer_is_kept(replies, kept):
+    result = Agent(Script(*replies), [], answer_type=Tide, max_retries=1).run("?")
+    assert (result.answer, result.refused_answer) == (None, kept)
 
 
 @pytest.mark.parametrize(("stored", "metres"), [('{"metres": 3}', 3), ("High.", 4)])

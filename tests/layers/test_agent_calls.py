@@ -310,6 +310,28 @@ def test_a_tool_that_yields_is_run(run):
     assert run(agent, "?").turns[0].observation == '[tides] ["noon", "midnight"]\n[ports] ["Cork"]'
 
 
+def test_a_steps_calls_run_in_the_order_written(run, log):
+    def pay(amount: int):
+        time.sleep(0.01 * (3 - amount))  # at once, the last would end first
+        log.append(amount)
+
+    run(Agent(Script(payments(3), DONE), [pay]), "?")
+    assert log == [0, 1, 2]
+
+
+@pytest.mark.parametrize("options", [{}, {"parallel": True}, {"tool_timeout": PATIENCE}], ids=str)
+def test_async_tools_share_one_loop_that_ends_with_the_run(options):
+    places = []
+
+    async def pay(amount: int):
+        places.append((asyncio.get_running_loop(), threading.current_thread()))
+
+    Agent(Script(payments(2), payments(1), DONE), [pay], **options).run("?")
+    loop, thread = places[0]
+    thread.join(PATIENCE)
+    assert places == [(loop, thread)] * 3 and loop.is_closed()
+
+
 def test_a_lone_call_stays_in_the_callers_thread():
     def where():
         return threading.get_ident()

@@ -27,19 +27,17 @@ DIALECTS.append(Dialect("mine", action=["Run"], input=["With"], finish=["Done"])
 def test_every_example_parses(dialect, style, language):
     options = {"dialect": dialect, "style": style, "language": language}
     parser = Parser(dialect, tools=["search", "python"], default_tool="python", strict=True)
-    turns = example_turns(**options)
+    turns = example_turns(tools=["search"], **options)
     replies = [turn["content"] for turn in turns if turn["role"] == "assistant"]
     steps = [parser.parse(reply) for reply in replies]
     assert [(s.kind, s.format, s.repairs) for s in steps] == [
         ("action", style, ()),
-        *[("final", "lines" if style in ("tags", "code") else style, ())] * 2,
+        ("final", "lines" if style in ("tags", "code") else style, ()),
     ]
     assert all(step.thought for step in steps)
     assert all(reply in instructions(["search"], **options) for reply in replies)
-    observation, question = stop_words(dialect)
-    assert turns[0]["content"].startswith(question[1:]) and turns[2]["content"].startswith(
-        observation[1:]
-    )
+    (observation,) = stop_words(dialect)
+    assert turns[2]["content"].startswith(observation[1:])
 
 
 def test_instructions_show_signatures_in_the_dialects_labels():
@@ -136,7 +134,7 @@ def test_loading_from_a_file(tmp_path, encoding):
 def test_the_code_style_speaks_of_the_default_tool():
     text = instructions(["run_shell", "clock"], style="code", default_tool="run_shell")
     assert "```bash\necho $((17 * 23))\n```" in text and '"Action Input:"' in text
-    assert "```" not in example_turns(style="code", default_tool="act")[1]["content"]
+    assert example_turns(style="code", default_tool="act") == []
     step = act("bash", "cat <<EOF\n```\nEOF")
     assert render(step, style="code", default_tool="bash") == "````bash\ncat <<EOF\n```\nEOF\n````"
     with pytest.raises(ValueError, match="default_tool"):

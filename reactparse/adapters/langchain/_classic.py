@@ -1,12 +1,14 @@
 """The output parser for LangChain's classic agents."""
 
 import json
+from itertools import pairwise
 from typing import Any
 
 from ..._core.parser import Parser
 from ..._core.results.steps import Call, Final, Step, Unknown
 from ..._core.tools.definitions import ONE_STRING
 from ...prompts import instructions
+from ...prompts._history import said, without_reasoning
 from .._shared import make_parser, needs, was_cut_off
 
 with needs("langchain-classic", "langchain"):
@@ -57,14 +59,17 @@ class ReActOutputParser(AgentOutputParser):
             raise OutputParserException(
                 f"Could not read the reply ({step.reason}): {step.hint}",
                 observation=step.hint,
-                llm_output=step.text,
+                llm_output=said(self._parser, step),
                 send_to_llm=True,
             )
         # Each log is replayed before its own observation, so each action gets its own slice.
         cuts = [0, *(call.span[1] for call in step.calls[:-1]), len(step.text)]
+        logs = [step.text[start:end] for start, end in pairwise(cuts)]
+        if "reasoning" in step.repairs:
+            logs[0] = without_reasoning(self._parser, logs[0])
         actions = [
-            AgentAction(call.tool, self._tool_input(call), step.text[start:end])
-            for call, start, end in zip(step.calls, cuts, cuts[1:], strict=False)
+            AgentAction(call.tool, self._tool_input(call), log)
+            for call, log in zip(step.calls, logs, strict=True)
         ]
         return actions[0] if len(actions) == 1 else actions
 

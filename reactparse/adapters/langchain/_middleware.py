@@ -3,12 +3,16 @@
 from __future__ import annotations  # ModelRequest is not generic before LangChain 1.2.9
 
 from collections.abc import Awaitable, Callable
+from itertools import takewhile
 from typing import Any, cast
 
 from ..._core.engine.options import check_count
 from ..._core.parser import Parser
 from ..._core.results.steps import Action, Call, Final, Step, Unknown, from_dict
 from ...prompts._format import Format, Style
+from ...prompts._history import said, thought_said, without_reasoning
+from ...prompts._retries import retry_hint
+from ...prompts._stops import Stops, lost_closer
 from .._shared import keywords, make_parser, needs, was_cut_off, with_tools
 from .._text_tools import Message, TextTools
 from ._messages import to_ai_message
@@ -80,8 +84,6 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
             request = request.override(response_format=None)
         asked = answer.instructions() if answer else ""
         messages = [*writer.examples(parser.tools), *map(self._as_text, request.messages)]
-        if self._stop:  # not at "Question:", which the user's turns here do not start with
-            request = _with_stop_word(request, form.stop_words()[0])
         as_text = _with_system(
             request, lambda own: writer.system(own, parser.tools, asked)
         ).override(
@@ -90,7 +92,10 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
             messages=cast(list[AnyMessage], convert_to_messages(writer.joined(messages))),
         )
         plain = {t.name for t in request.tools if isinstance(t, Tool) and t.args_schema is None}
-        return _Exchange(parser, form, as_text, self._max_retries, plain, answer)
+        exchange = _Exchange(parser, form, as_text, self._max_retries, plain, answer)
+        if self._stop:
+            exchange.stop_at(Stops(parser, form.stop_words()[0], _earlier_steps(parser, request)))
+        return exchange
 
     def _as_text(self, message: AnyMessage) -> AnyMessage | Message:
         """From the message as it is now: other middleware may have redacted or edited it."""
@@ -105,13 +110,13 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
             calls and stored and isinstance(step := from_dict(stored), Action)
         ):  # `text` spells its calls
             if calls == [Call(call.tool, keywords(call)) for call in step.calls]:
-                return AIMessage(text)
-            text = self._parser.parse(text).thought
+                return AIMessage(without_reasoning(self._parser, text))
+            text = thought_said(self._parser, self._parser.parse(text))
         elif calls and isinstance(
             step := self._parser.parse(text), Action
         ):  # metadata can get dropped
             if [call.tool for call in step.calls] == [call.tool for call in calls]:
-                return AIMessage(text)
+                return AIMessage(without_reasoning(self._parser, text))
         return self._writer.reply(text, calls)
 
 
@@ -124,8 +129,13 @@ def _with_system(
     return request.override(system_message=SystemMessage(after(own)))
 
 
-def _with_stop_word(request: ModelRequest[Any], word: str) -> ModelRequest[Any]:
-    """A request's stop words replace the model's own, so it must carry those too."""
+def _earlier_steps(parser: Parser, request: ModelRequest[Any]) -> list[Step]:
+    """The steps that the model has written as text since the user last spoke."""
+    run = takewhile(lambda message: message.type != "human", reversed(request.messages))
+    return [parser.parse(str(one.text)) for one in run if isinstance(one, AIMessage)][::-1]
+
+
+def _own_stop_words(request: ModelRequest[Any]) -> list[str]:
     model, settings = request.model, request.model_settings
     places = (
         settings,
@@ -135,7 +145,12 @@ def _with_stop_word(request: ModelRequest[Any], word: str) -> ModelRequest[Any]:
     )
     found = (place.get(key) for place in places if place for key in ("stop", "stop_sequences"))
     own: Any = next(filter(None, found), [])
-    words = [own] if isinstance(own, str) else list(own)
+    return [own] if isinstance(own, str) else list(own)
+
+
+def _with_stop_word(request: ModelRequest[Any], word: str) -> ModelRequest[Any]:
+    """A request's stop words replace the model's own, so it must carry those too."""
+    model, settings, words = request.model, request.model_settings, _own_stop_words(request)
     if word in words or len(words) >= _MOST_STOP_WORDS:  # the parser drops what follows it anyway
         return request
     if vars(model).get("stop"):  # ChatOllama raises if it has them from both places
@@ -166,6 +181,15 @@ class _Exchange:
         self.plain = plain  # the tools that raise unless they get exactly one string
         self.answer = answer
         self.usage: Any = None
+        self.refused: list[Step] = []
+        self.stops: Stops | None = None
+        self.unstopped = request
+
+    def stop_at(self, stops: Stops) -> None:
+        """The first request carries these stop words, and no later one does."""
+        self.stops = stops
+        for word in stops.words:
+            self.request = _with_stop_word(self.request, word)
 
     def read(self, response: ModelResponse[Any]) -> ModelResponse[Any] | None:
         """The response to pass on, or None if `request` is now a retry."""
@@ -174,21 +198,28 @@ class _Exchange:
             return response
         if reply.usage_metadata:
             self.usage = add_usage(self.usage, reply.usage_metadata)
-        step: Step = self.parser.parse(
-            str(reply.text), truncated=was_cut_off(reply.response_metadata)
-        )
+        text, truncated = str(reply.text), was_cut_off(reply.response_metadata)
+        if not truncated:
+            text += lost_closer(self.parser, text, _own_stop_words(self.unstopped))
+        if stops := self.stops:
+            self.request, self.stops = self.unstopped, None
+            if not truncated and stops.may_have_cut(text):
+                return None
+        step: Step = self.parser.parse(text, truncated=truncated)
         structured = response.structured_response
         if self.answer and isinstance(step, Final):
             try:
                 structured = self.answer.read(step.answer)
             except ValueError as error:
                 hint = f"The final answer does not fit its schema. {error}"
-                step = Unknown("malformed", hint, text=step.text)
+                step = Unknown("malformed", hint, text=step.text, repairs=step.repairs)
         if isinstance(step, Unknown) and self.retries:
             self.retries -= 1
+            hint = retry_hint(step, self.refused, self.parser, self.form)
+            self.refused.append(step)
             again: list[AnyMessage] = [
-                AIMessage(step.text),
-                HumanMessage(self.form.line("observation", step.hint)),
+                AIMessage(said(self.parser, step)),
+                HumanMessage(self.form.line("observation", hint)),
             ]
             self.request = self.request.override(messages=[*self.request.messages, *again])
             return None

@@ -42,7 +42,7 @@ class Requests:
             if not self._refused_stop(error):
                 raise
             response = self._request(messages, stop)
-        reply = _Reply()
+        reply = _Reply(self._parameters.get("stop"))
         if not self._parameters["stream"]:
             yield from reply.whole(response)
         elif _is_json(response):
@@ -64,7 +64,7 @@ class Requests:
             if not self._refused_stop(error):
                 raise
             response = await self._request(messages, stop)
-        reply = _Reply()
+        reply = _Reply(self._parameters.get("stop"))
         if not self._parameters["stream"]:
             rest = reply.whole(response)
         elif _is_json(response):
@@ -99,7 +99,8 @@ def _is_whole(pieces: list[str]) -> bool:
 class _Reply:
     """Text passes at once. A refusal and native calls come in pieces, and wait for the end."""
 
-    def __init__(self) -> None:
+    def __init__(self, own_stop: Any) -> None:
+        self._own_stop = own_stop
         self._cut_off = self._hit_stop_word = False
         self._text: list[str] = []
         self._refusal: list[str] = []
@@ -155,6 +156,10 @@ class _Reply:
             yield start + (arguments if is_open else (arguments or "{}") + "}</tool_call>")
         if cut_off:
             yield Truncated()
+        elif self._own_stop:  # one may be the reply's closer, such as </code>
+            aside = Aside()
+            aside.stop = [self._own_stop] if isinstance(self._own_stop, str) else self._own_stop
+            yield aside
 
     def stopped_in_reasoning(self) -> bool:
         """Whether the reply ended, with room to go on, before the model came to a decision.
