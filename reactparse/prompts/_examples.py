@@ -13,7 +13,8 @@ from ._samples import sample_calls
 from ._texts import SAMPLE_CODE
 
 Message = dict[str, str]
-_RESULTS = ("391", "648", "207")  # one for each example
+_MOST_TOOLS = 3
+_RESULTS = ("391", "648", "207", "825", "173", "564")  # one for each example
 _LONGEST_SUMMARY = 100
 
 
@@ -33,11 +34,14 @@ def built_in_examples(form: Format, tools: Sequence[Tool] | None) -> list[Exampl
         question, thought, answer = form.wording.greeting
         return [Example(question, [Turn(Final(answer, thought=thought))])]
     by_name = {tool.name: tool for tool in tools}
-    calls = islice(sample_calls(form, tools), len(_RESULTS))
-    return [
-        _example(form, _question(by_name[call.tool], call), call, result)
-        for call, result in zip(calls, _RESULTS, strict=False)
-    ]
+    orders = list(islice(sample_calls(form, tools), _MOST_TOOLS))
+    asked = [(_order(by_name[call.tool], call), call) for call in orders]
+    # A small model learns a tool's keys from a second example, with other words and values.
+    for call in sample_calls(form, [by_name[call.tool] for call in orders], turn=1):
+        if call not in orders:
+            name, values = call.tool.replace("_", " "), ", ".join(values_in(call.input))
+            asked.append((form.wording.asking.format(name, values), call))
+    return [_example(form, *one, result) for one, result in zip(asked, _RESULTS, strict=False)]
 
 
 def _code_examples(form: Format) -> list[Example]:
@@ -54,7 +58,7 @@ def _example(form: Format, question: str, call: Call, result: str) -> Example:
     return Example(question, [Turn(action, result), Turn(answer)])
 
 
-def _question(tool: Tool, call: Call) -> str:
+def _order(tool: Tool, call: Call) -> str:
     """As in "Give the time of high water: Lisbon". It holds the values, as a real one does."""
     summary = tool.description.strip().partition("\n")[0].partition(". ")[0].rstrip(".。")
     if not summary or len(summary) > _LONGEST_SUMMARY:

@@ -24,5 +24,5 @@ def retry_hint(step: Unknown, earlier: Sequence[Step], parser: Parser, form: For
     if step.reason == "bad_answer":
         return hint
     named_first = sorted(parser.tools or (), key=lambda tool: tool.name not in reply)
-    call = next(sample_calls(form, named_first, repeats), None)
+    call = next(sample_calls(form, named_first, repeats + 1), None)
     return f"{hint} {form.wording.like_this}\n{form.render(Action((call,)))}" if call else hint

@@ -7,6 +7,7 @@ from typing import Any
 from .._core.parser import Parser
 from .._core.results.steps import Action, Call
 from .._core.tools.definitions import Tool
+from .._core.tools.faults import Verdicts, find_faults
 from .._core.tools.parameters import Parameters, members_of, required_of
 from .._core.tools.schema import NULL, Shape, with_options
 from ._format import Format
@@ -25,6 +26,8 @@ _CHANGES = frozenset(
     shutdown sql start stop store submit terminal terminate transfer truncate turn uninstall unlock
     update upload wipe withdraw write""".split()
 )
+# After one of these, such a word is a noun, as in `get_order`, unless "and" or "or" joins them.
+_READS = frozenset({"check", "count", "find", "get", "list", "lookup", "read", "search", "show"})
 _CHANGES_ELSEWHERE = re.compile(
     "删除|写入|发送|执行|运行|支付|修改|创建|转账"
     "|(?i:удал|запис|отправ|выполн|запус|оплат|измен|созда)"
@@ -56,6 +59,7 @@ _TEXTS = {
 _TEXTS_BY_WORD = {word: texts for words, texts in _TEXTS.items() for word in words.split()}
 _OTHER_TEXTS = ("Juniper", "Marlow", "Tern")
 _NUMBERS = (17, 23, 46, 38, 12, 59)
+_LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 
 
 def sample_calls(form: Format, tools: Iterable[Tool], turn: int = 0) -> Iterator[Call]:
@@ -75,8 +79,10 @@ def _words(name: str) -> list[str]:
 
 
 def _seems_harmless(tool: Tool) -> bool:
-    opening = _words(tool.description)[:1]
-    verbs = {*_words(tool.name), *opening, *(word.removesuffix("s") for word in opening)}
+    name, opening = _words(tool.name), _words(tool.description)[:1]
+    if _READS.intersection(name[:1]) and {"and", "or"}.isdisjoint(name):
+        name = []
+    verbs = {*name, *opening, *(word.removesuffix("s") for word in opening)}
     parameters = (tool.parameters or {}).get("properties", ())
     return (
         _CHANGES.isdisjoint(verbs)
@@ -123,7 +129,7 @@ def _value(name: str, shape: Shape, turn: int, depth: int) -> Any:
     if str in kinds:
         return keywords.get("default") or _text(name, str(keywords.get("format", "")), turn)
     if int in kinds:
-        return _number(parts, turn)
+        return _number(shape, keywords, turn)
     if bool in kinds:
         return False
     if depth == _MAX_DEPTH:
@@ -144,8 +150,8 @@ def _text(name: str, format: str, turn: int) -> str:
     return next(filter(None, known), _OTHER_TEXTS)[turn % 3]
 
 
-def _number(parts: list[Shape], turn: int) -> float:
-    bounds = [(test, limit) for part in parts for _, test, limit, _ in part.bounds]
+def _number(shape: Shape, keywords: dict[str, Any], turn: int) -> float:
     usual = _NUMBERS[turn % len(_NUMBERS)]
-    tried = usual, 3, 0.5, *(limit + step for _, limit in bounds for step in (0, 1, -1))
-    return next((n for n in tried if all(test(n, limit) for test, limit in bounds)), usual)
+    limits = [keywords[key] for key in _LIMITS if type(keywords.get(key)) in (int, float)]
+    tried = usual, 3, 0.5, *(limit + step for limit in limits for step in (0, 1, -1))
+    return next((number for number in tried if not find_faults(number, shape, Verdicts())), usual)

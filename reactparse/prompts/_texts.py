@@ -16,6 +16,7 @@ class Wording(NamedTuple):
     context: str
     same_reply: str
     like_this: str
+    asking: str  # an example's question, from a tool's name and the values
     plan: str  # an example's thought before its call
     enough: str  # and before its answer
     greeting: tuple[str, str, str]  # question, thought, answer
@@ -60,6 +61,7 @@ WORDINGS = {
         context="Context:",
         same_reply="You have now sent this same reply {0} times. Write a different one.",
         like_this="A call has this form. Copy it, with your own values:",
+        asking="What is the {0} for {1}?",
         plan="I will call {0}.",
         enough="That answers the question.",
         greeting=("What is the opposite of north?", "I need no tool for this.", "South"),
@@ -91,6 +93,7 @@ WORDINGS = {
         context="背景资料：",
         same_reply="同样的回复你已经发了 {0} 次。请换一种写法。",
         like_this="调用的格式如下。请照着写，换成你自己的值：",
+        asking="{1} 的 {0} 是什么？",
         plan="我来调用 {0}。",
         enough="可以回答了。",
         greeting=("北的反方向是什么？", "这不需要工具。", "南"),
@@ -125,6 +128,7 @@ WORDINGS = {
         context="Контекст:",
         same_reply="Это сообщение приходит уже в {0}-й раз. Напишите другое.",
         like_this="Вызов выглядит так. Повторите его со своими значениями:",
+        asking="Что даёт {0} для {1}?",
         plan="Вызову {0}.",
         enough="Теперь можно ответить.",
         greeting=("Какая сторона света противоположна северу?", "Инструмент не нужен.", "Юг"),

@@ -43,6 +43,8 @@ def test_they_call_the_users_tools_with_values_that_the_question_holds():
     assert shown(weather, route) == [
         ("weather", {"city": "Lisbon", "unit": "f"}),
         ("route", {"stops": [{"x": 23, "y": 46}], "day": "2020-07-23", "fast": False}),
+        ("weather", {"city": "Nairobi", "unit": "c"}),
+        ("route", {"stops": [{"x": 46, "y": 38}], "day": "2021-03-14", "fast": False}),
     ]
     model = Script(DONE)
     Agent(model, [weather, route]).run("?")
@@ -63,7 +65,7 @@ def test_they_call_the_users_tools_with_values_that_the_question_holds():
     ],
 )
 def test_a_value_fits_its_schema(parameter, value):
-    assert shown(Tool("look", parameters=schema(it=parameter))) == [("look", {"it": value})]
+    assert shown(Tool("look", parameters=schema(it=parameter)))[0] == ("look", {"it": value})
 
 
 @pytest.mark.parametrize(
@@ -71,13 +73,14 @@ def test_a_value_fits_its_schema(parameter, value):
     [schema(it={"$ref": "#"}), schema(it={"type": "string", "minLength": 900}), schema(it=False)],
 )
 def test_a_tool_that_refuses_the_values_is_passed_over(parameters):
-    assert [name for name, _ in shown(Tool("look", parameters=parameters), weather)] == ["weather"]
+    assert {name for name, _ in shown(Tool("look", parameters=parameters), weather)} == {"weather"}
 
 
 @pytest.mark.parametrize(
     "tool",
     [
         *map(Tool, ["bash", "delete_file", "sendEmail", "github.create_issue", "删除文件"]),
+        Tool("find_and_delete"),
         Tool("tidy", "Removes old files."),
         Tool("tidy", "Удаляет старые файлы."),
         Tool("box", parameters=schema(command={"type": "string"})),
@@ -86,10 +89,14 @@ def test_a_tool_that_refuses_the_values_is_passed_over(parameters):
 )
 def test_no_example_calls_a_tool_that_changes_something(tool):
     assert example_turns(tools=[tool]) == []
-    assert [name for name, _ in shown(tool, weather)] == ["weather"]
+    assert {name for name, _ in shown(tool, weather)} == {"weather"}
 
 
-CALL, ANSWER = (turn["content"] for turn in example_turns(tools=[weather])[1::2])
+def test_a_word_for_a_change_may_be_a_noun():
+    assert shown(Tool("get_order"))[0][0] == "get_order"
+
+
+CALL, ANSWER = (turn["content"] for turn in example_turns(tools=[weather])[1:4:2])
 
 
 @pytest.mark.parametrize("copy", [CALL, ANSWER])
@@ -107,8 +114,8 @@ def test_the_users_own_values_are_no_copy():
 
 def test_they_give_way_to_the_budget():
     sizes = set()
-    for system in range(200, 450, 25):
+    for system in range(200, 650, 25):
         model = Script(DONE)
         Agent(model, [weather, route], budget=TokenBudget(system=system)).run("?")
         sizes.add(len(model.asked[0]))
-    assert sizes == {2, 6, 10}
+    assert sizes == {2, 6, 10, 14, 18}

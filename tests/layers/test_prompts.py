@@ -30,7 +30,7 @@ def test_every_example_parses(dialect, style, language):
     turns = example_turns(tools=["search"], **options)
     replies = [turn["content"] for turn in turns if turn["role"] == "assistant"]
     steps = [parser.parse(reply) for reply in replies]
-    assert [(s.kind, s.format, s.repairs) for s in steps] == [
+    assert [(s.kind, s.format, s.repairs) for s in steps[:2]] == [
         ("action", style, ()),
         ("final", "lines" if style in ("tags", "code") else style, ()),
     ]
