@@ -30,20 +30,27 @@ Reading = Generator[Event | Request, Any, Reply]
 
 
 def get_reply(messages: list[Message], stops: Stops, parser: Parser) -> Reading:
-    """A reply that a stop word may have cut is asked for again, and read by `parser`."""
+    """Asks again if a stop word may have cut the reply, or if only `parser` can be trusted."""
     reply = yield from _read(Ask(messages, list(stops.words)), stops.parser)
-    step = stops.settle(reply.text, reply.step, reply.truncated)
-    if step != reply.step:
-        yield Reset()
-        if isinstance(step, Final):
-            yield AnswerDelta(step.answer)
-    if step:
-        reply.step = step
+    if not reply.truncated and stops.may_have_cut(reply.text):
+        reply = yield from _read_again(messages, stops.parser, reply)
+    step = stops.settle(reply.text, reply.step)
+    if step is None:
+        reply = yield from _read_again(messages, parser, reply)
     else:
-        spent = reply.usage
-        reply = yield from _read(Ask(messages, []), parser)
-        reply.usage = added(spent, reply.usage)
+        if step != reply.step:
+            yield Reset()
+            if isinstance(step, Final):
+                yield AnswerDelta(step.answer)
+        reply.step = step
     reply.step.thought = f"{reply.reasoning}\n{reply.step.thought}".strip()
+    return reply
+
+
+def _read_again(messages: list[Message], parser: Parser, last: Reply) -> Reading:
+    yield Reset()
+    reply = yield from _read(Ask(messages, []), parser)
+    reply.usage = added(last.usage, reply.usage)
     return reply
 
 

@@ -28,13 +28,11 @@ class Stops:
         """Whether to ask for this reply again, with no stop words."""
         return any(may_be_cut(self.parser, text, word) for word in self.words)
 
-    def settle(self, text: str, step: Step, truncated: bool = False) -> Step | None:
+    def settle(self, text: str, step: Step) -> Step | None:
         """The reply's step, whether or not the server honoured `words`.
 
-        `step` is what `parser` read. None means: ask again as for a first reply, with no words.
+        `step` is what `parser` read. None means that the model reasons after all: ask again.
         """
-        if not truncated and self.may_have_cut(text):
-            return None
         for word in self.words:  # a server that ignored it is read as one that did not
             head, ignored, _ = text.partition(word)
             if ignored and not self.may_have_cut(head):

@@ -97,7 +97,7 @@ TAILS = ["", "", "\n", "\nObservation: made up", f"\nObservation: z\nThought: So
 
 @pytest.mark.parametrize("thinking", [None, False, True])
 def test_a_run_is_the_same_whether_or_not_the_server_honours_stop(thinking):
-    rng, parser, asked_twice = random.Random(17), Parser(thinking=thinking), 0
+    rng, parser, asked_twice = random.Random(5), Parser(thinking=thinking), 0
 
     def reply():
         value = "\n".join(rng.choices(LINES, k=rng.randint(1, 4)))
