@@ -40,7 +40,7 @@ BEFORE = [
 
 @pytest.mark.parametrize("guard", GUARDED)
 def test_the_texts_that_need_a_guard_take_linear_work(guard):
-    assert growth(Parser(), *GUARDED[guard]) < 6
+    assert growth(Parser(tools=["a", "f"]), *GUARDED[guard]) < 6
 
 
 @pytest.mark.parametrize("way", WAYS)

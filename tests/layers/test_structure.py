@@ -127,4 +127,4 @@ WITHOUT = {
 
 @pytest.mark.parametrize("guard", GUARDED)
 def test_each_guard_is_needed(changed, guard):
-    assert growth(changed(*WITHOUT[guard]).Parser(), *GUARDED[guard]) > 8
+    assert growth(changed(*WITHOUT[guard]).Parser(tools=["a", "f"]), *GUARDED[guard]) > 8
