@@ -144,6 +144,9 @@ class Window:
         if section != "reasoning" and (char.isalpha() or char in "*✿"):
             prefixes = self._grammar.vocabulary.prefixes
             return len(text) - pos < 30 and fold_label(text[pos:].strip("*:：")) in prefixes
+        if (closer := self._cursor.reasoning) and text.endswith("`", 0, pos):
+            if (found := closer.match(text, pos)) and text[found.end() :] in ("", "`"):
+                return True  # what follows will tell whether it stands in backticks
         if char in "\n:：":
             return False
         if char in "`~" and _OPEN_FENCE.match(text, pos):

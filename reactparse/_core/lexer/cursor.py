@@ -10,7 +10,7 @@ from ..syntax.dialects import HEDGES
 from ..text.fences import Fence
 from ..text.patterns import lazy, line_before, skip_space
 from .marks import OPEN_TEXT, START, Context, Lexer, Mark
-from .tokens import reasoning_closer, token_after
+from .tokens import find_end_of_reasoning, reasoning_closer, token_after
 
 _HEDGE = lazy(HEDGES)
 _CLAUSE_END = lazy(r"[.!?,。！？，]")
@@ -129,7 +129,7 @@ class Cursor:
         self._floor = max(self._floor - size, 0)
 
     def _end_of_reasoning(self, closer: re.Pattern[str], stop: int) -> Mark | None:
-        found = closer.search(self.text, self.pos)
+        found = find_end_of_reasoning(closer, self.text, self.pos)
         if not found or found.start() >= stop:
             self.pos = max(self.pos, stop)
             return None

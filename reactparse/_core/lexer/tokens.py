@@ -151,6 +151,15 @@ def reasoning_closer() -> re.Pattern[str]:
     return any_of(tuple({closer: 0 for row in FAMILIES for closer in row.reasoning[1:]}))
 
 
+def find_end_of_reasoning(closer: re.Pattern[str], text: str, pos: int) -> re.Match[str] | None:
+    """The first closer that is not between backticks, as it is in "the `</think>` tag"."""
+    for found in closer.finditer(text, pos):
+        is_quoted = text.endswith("`", 0, found.start()) and text.startswith("`", found.end())
+        if not is_quoted or text.startswith("``", found.end()):  # a fence may open the answer
+            return found
+    return None
+
+
 @cache
 def argument_closer() -> re.Pattern[str]:
     """What ends an argument, in whichever family."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...lexer.marks import JSON_START, OPEN_TEXT
-from ...lexer.tokens import Found, token_after
+from ...lexer.tokens import Found, find_end_of_reasoning, token_after
 from ...readers.parameters import read_parameters
 from ...readers.source import Source
 from ...readers.step_keys import USUAL_STEP, read_usual_step
@@ -70,7 +70,8 @@ class PlainCalls(Source):
             else:
                 break
             _, token, _, pos = ahead
-            if token and token.role == "think" and (closer := token.closer.search(text, pos)):
+            opener = token if token and token.role == "think" else None
+            if opener and (closer := find_end_of_reasoning(opener.closer, text, pos)):
                 thought = f"{thought}\n{text[pos : closer.start()].strip()}".strip()
                 pos = closer.end()
             elif not (token and token.role == "unthink" and self.grammar.thinking is None):
