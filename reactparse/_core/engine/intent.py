@@ -24,34 +24,44 @@ _ONLY_A_PAUSE = lazy(rf"(?:{PAUSE})\b")
 _BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
 _ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
 _DISOWNED = lazy(DISOWNED)
+_BLOCK_REACH = 10_000  # characters back to the fence that opened a block
 _FULL_STOPS, _LEAD_COLONS = tuple(".!?。！？"), (":", "：")
 
 
 def weigh_place(found: Candidate, source: Source, body: Body, mark: Mark, follows: bool) -> None:
     """Judge a decision by where it stands. `follows` says that there is a call before it."""
     text = source.text
-    if not mark.label and not mark.fence and _is_in_a_sentence(found, source, mark):
+    if not mark.label and not mark.fence and _is_in_a_sentence(found, source, body, mark):
         found.repairs.add("talked_about")
         if _line_goes_on(source, found.end):
             found.rank = QUOTED  # so that a call on a line of its own wins
     if not follows and _is_a_line_of_a_program(found, text, body, mark):
+        found.repairs.add("talked_about")
+    if mark.role == "element" and mark.context.fence and _is_in_html(text, found.start):
         found.repairs.add("talked_about")
     announced = body.last is not None and body.last.role == "action"
     labelled_code = found.format == "code" and found.rank == ASIDE
     found.in_example = mark.context.example and not (announced or labelled_code)
 
 
-def _is_in_a_sentence(found: Candidate, source: Source, mark: Mark) -> bool:
+def _is_in_a_sentence(found: Candidate, source: Source, body: Body, mark: Mark) -> bool:
     """`The page has <tool_call>…</tool_call> in it`, and `I could send {"name": …}.`"""
     text = source.text
     before = line_before(text, found.start).removesuffix("```json").strip(" \t`*")
-    if not before or before.endswith(_FULL_STOPS):
+    if not before or before.endswith(_FULL_STOPS) or found.start == body.start:
         return found.answer is None and _LOWER_CASE_WORDS.match(text, found.end) is not None
-    if mark.token and mark.token.special:  # a model seldom writes its own tokens in a sentence
+    # A model seldom writes its own tokens in a sentence, and a sentence has spaces around a tag.
+    if mark.token and (mark.token.special or _is_glued(text, found)):
         return _LOWER_CASE_WORDS.match(text, found.end) is not None
     if _line_goes_on(source, found.end):
         return found.answer is None or text.find("\n", found.start, found.end) < 0
     return mark.role in ("json", "bare") and before[-1] not in ":：>}];-"
+
+
+def _is_glued(text: str, found: Candidate) -> bool:
+    """`Checking<tool_call>…</tool_call>Done`. Chinese has no spaces to lose."""
+    neighbours = text[found.start - 1] + (text[found.end : found.end + 1] or " ")
+    return neighbours.isascii() and neighbours.isalpha()
 
 
 def _line_goes_on(source: Source, end: int) -> bool:
@@ -64,6 +74,12 @@ def _is_a_line_of_a_program(found: Candidate, text: str, body: Body, mark: Mark)
     if not mark.context.fence or body.labelled or opens_block(text, found.start):
         return False
     return mark.role in ("json", "bare") or (mark.label is not None and mark.context.example)
+
+
+def _is_in_html(text: str, pos: int) -> bool:
+    """A block of HTML may hold a `<search>` that has nothing to do with the tool of that name."""
+    fence = text.rfind("```", max(0, pos - _BLOCK_REACH), pos)
+    return fence >= 0 and text[fence + 3 : fence + 7].lower() == "html"
 
 
 def may_be_attempt(text: str, mark: Mark, body: Body) -> bool:
