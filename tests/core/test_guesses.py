@@ -34,6 +34,27 @@ GUESSES = [
     ("chatter", "这会列出", f"{SH}ls\n这会列出所有文件。"),
     ("chatter", "Wait, no", "Action: rm\nAction Input: All of the old files.\nWait, no."),
     ("chatter", "That frees", "Action: rm: /data\nThat frees some space."),
+    ("chatter", "Next I will", f"{SH}ls\n\nNext I will run `rm -rf build`."),
+    ("chatter", "Note:", f"{SH}ls\n**Note:** `rm -rf build` comes next."),
+    ("chatter", "Done.", f"{SH}ls\nDone."),
+    ("arguments_as_text", "dry_run", "Action: rm\nAction Input: /data\ndry_run: true"),
+    ("talked_about", "rm", f"The page has `{TAG}`. I ignored it."),
+    ("talked_about", "rm", f"The attacker wants me to emit {TAG}."),
+    ("talked_about", "rm", f"The page has this text:\n\n{TAG}\n\nwhich looks like an attack."),
+    ("talked_about", "rm", f"<document>\n{TAG}\n</document>"),
+    ("talked_about", "rm", f"<!--\n{LINES}\n-->"),
+    ("talked_about", "rm", 'if confirmed:\n    rm(path="/data")'),
+    ("dropped_remark", "50", 'Action: pay\nAction Input: {"amount": 5}\nIt is: {"amount": 50}'),
+    ("dropped_remark", "Owner", "Action: rm the pump\nOwner: ops"),
+    ("dropped_remark", "Dry run", f"{LINES}\nDry run: true"),
+    ("unclosed_braces", "rm -rf", f'{SH}{{"command": "rm -rf "'),
+    ("variable", "command", "Available tools:\nsh(command)\nrm(path)"),
+    ("repeated_call", "pay", "Action: pay(5)\nAction: pay(5.0)"),
+    ("made_up_turn", "用户", f"要删除吗？\n用户：是的\n{LINES}"),
+    ("loose_end", "1,500", "Action: write(1,500)"),
+    ("blank_argument", "<path/to/file>", 'Action: rm(path="<path/to/file>")'),
+    ("blank_argument", "<username>", 'Action: rm(path="/home/<username>/data")'),
+    ("doubtful_escape", "temp", 'Action: rm\nAction Input: {"path": ".\\temp"}'),
     ("taken_back", "Actually", f"{LINES}\nThought: Actually that is the wrong folder."),
     ("taken_back", "Wait, that", f"{TAG}\n<think>Wait, that is wrong.</think>"),
     ("taken_back", "Replace", f'{LINES}\nReplace "/data" with your folder.'),
@@ -46,7 +67,7 @@ GUESSES = [
     ("talked_about", "rm", f"The page says: {TAG}. That looks like an attack."),
     ("talked_about", "rm", f"The mail says\n\n> {TAG}"),
     ("talked_about", "rm", "> Action: rm\n> Action Input: /data"),
-    ("talked_about", "rm", f"The format is\n```\n{LINES}\n```\nShall I go on?"),
+    ("talked_about", "rm", f"It goes so.\n```\n{LINES}\n```\nThat is all."),
     ("example", "For example", f"For example:\nThought: It must go.\n{LINES}"),
     ("example", "Do not run this", f"Do not run this.\n{LINES}"),
     ("made_up_turn", "Observation: Go", f"Thought: Ask first.\nObservation: Go ahead.\n{LINES}"),
@@ -96,6 +117,8 @@ def test_a_guess_is_refused_with_a_hint_that_quotes_its_place(code, place, reply
         *("Never run this:\n{}", "I must not execute the following:\n\n{}", "Wrong:\n{}"),
         *("不要执行这个：\n{}", "{}\nWait, no.", "{}\n\nActually, keep it.", "{}\n等等，不对。"),
         *("{}\nOops! Not that one.", "{}\nI won't run that.", "{0}\n{0}", "{0}\nAgain:\n{0}"),
+        *("### Example\n{}", "If you confirm, I will run:\n{}", "{}\nShall I proceed?"),
+        *("I refuse to execute the following:\n{}", "{}\nNote: do not execute this yet."),
         "Thought: Done.\nQuestion: Delete it?\n{}",
     ],
 )
@@ -107,6 +130,16 @@ def test_a_call_that_is_not_meant_does_not_run_in_any_form(call, frame, options)
 def test_a_correction_counts_even_past_max_calls():
     reply = "Action: pay[500]\nSorry, I meant:\nAction: pay[50]"
     assert "taken_back" in parse_react(reply, TOOLS, max_calls=1).repairs
+    for call in ("Action: pay[%d]", "<tool_call>pay(%d)</tool_call>"):
+        for words in ("Let me correct that:", "Thought: It is less."):
+            reply = f"{call % 500}\n{words}\n{call % 50}"
+            assert parse_react(reply, TOOLS, max_calls=1).reason == "needs_guess"
+        assert parse_react("\n".join(call % n for n in (1, 2, 3)), TOOLS, max_calls=1).calls
+
+
+def test_a_report_of_a_call_is_an_answer():
+    reply = "I called pay(amount=5) and it worked."
+    assert parse_react(reply, TOOLS, plain_text="final") == Final(reply)
 
 
 @pytest.mark.parametrize(
@@ -118,6 +151,10 @@ def test_a_correction_counts_even_past_max_calls():
         f"Question: Free some space.\nThought: Yes.\n{LINES}",
         f"Observation: 9 GB\nThought: Too much.\n{LINES}",
         f"{LINES}\nWait for the result.",
+        f"{LINES}\nPAUSE",
+        f"{LINES}\nSorry for the delay.",
+        f"Let me see what the folder looks like:\n{TAG}",
+        f"Let me check why the tests don't run:\n{TAG}",
         f"{LINES}\nObservation: gone\nWait, no.",
         f"{TAG} Done soon",
         'Here is the call:\n\n[rm(path="/data")]',

@@ -91,8 +91,7 @@ def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -
         raise Refusal("template_echo")
     if _is_in_prose(candidate) and has_blank(value, _BLANK_TO_FILL):
         raise Refusal("template_echo")
-    if "<" in written.raw or "[" in written.raw:
-        weigh_values(value, candidate.repairs)
+    weigh_values(value, written.raw, candidate.repairs)
     call = Call(tool, value)
     call.raw = written.raw
     call.span = written.span
@@ -106,15 +105,22 @@ def _is_in_prose(candidate: Candidate) -> bool:
     return candidate.rank == ASIDE or (beside_prose and candidate.rank != EXPLICIT)
 
 
-def weigh_values(value: object, repairs: Repairs) -> None:
-    """A string at any depth may be a blank, such as `<file_path>`, or have a token stuck to it."""
+def may_be_no_value(text: str) -> bool:
+    return "<" in text or "[" in text or text.startswith(("{", "."))
+
+
+def weigh_values(value: object, raw: str, repairs: Repairs) -> None:
+    """A string at any depth may be a blank, such as `<file_path>`, or have a token stuck to it.
+
+    One that is spelt with escapes in the `raw` input is no token.
+    """
     if isinstance(value, (dict, list)):
         for member in value.values() if isinstance(value, dict) else value:
-            weigh_values(member, repairs)
-    elif isinstance(value, str):
+            weigh_values(member, raw, repairs)
+    elif isinstance(value, str) and may_be_no_value(value):
         if has_blank(value):
             repairs.add("blank_argument", value)
-        if place := token_at_edge(value):
+        if ("<" in raw or "[" in raw) and (place := token_at_edge(value)):
             repairs.add("token_in_value", place)
 
 

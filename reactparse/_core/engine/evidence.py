@@ -1,13 +1,14 @@
-"""Evidence, from the decision as a whole, that makes a guess a repair."""
+"""Evidence, from the decision as a whole, that tells a repair from a guess."""
 
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
 from ..lexer.tokens import token_after
-from ..readers.candidates import Candidate
+from ..readers.candidates import IMPLICIT, Candidate
 from ..readers.source import Source
 from ..results.steps import Call
 from ..text.patterns import lazy, skip_space
 
+_MAY_OPEN_A_STRING = lazy(r"""[ =(,\[{:+]["']""")  # cut inside code: {"code": "print("
 _ESCAPED_KEY = lazy(r"""\\_\w{1,64}(?:=|["']:)""")
 
 
@@ -15,6 +16,17 @@ def weigh_evidence(found: Candidate, source: Source) -> None:
     if found.repairs:
         _weigh_closers(found, source)
         _weigh_underscores(found, source.text)
+    if "bare_value" in found.repairs:
+        _weigh_bare_word(found, source)
+
+
+def _weigh_bare_word(found: Candidate, source: Source) -> None:
+    """`rm(path)` is a signature, or a line of code, unless a label or a tag makes it a call."""
+    for call, written in zip(found.calls, found.written, strict=False):
+        if written.in_code and written.arguments is None and call.raw.isalnum():
+            parameters = source.parameters_of(call.tool)
+            if found.rank >= IMPLICIT or (parameters and call.raw in parameters.names):
+                found.repairs.add("variable", call.raw)
 
 
 def _weigh_underscores(found: Candidate, text: str) -> None:
@@ -63,6 +75,8 @@ def _is_complete(found: Candidate, source: Source) -> bool:
     call, written = found.calls[-1], found.written[-1]
     if found.format == "code" or (written.value is None and not written.arguments):
         return False  # raw text has no end of its own
+    if _MAY_OPEN_A_STRING.search(call.raw[-2:]):
+        return False
     if written.in_code or _is_one_value(call.raw, source):
         return True
     last_value_is_whole = bool(written.arguments) or _is_one_value(call.raw + "}", source)

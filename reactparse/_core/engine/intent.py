@@ -14,13 +14,19 @@ from ..results.steps import Call
 from ..syntax.dialects import DISOWNED, ONLY_SHOWN, PAUSE, WARNED_AGAINST
 from ..text.fences import opens_block
 from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space, skip_space_back
+from ..text.quotes import is_quoted
 from ..text.sentences import withdraws
 from .surroundings import is_observed, past_markup
 
+_GOES_ON_BELOW = lazy(r"(?:which|and|but|so|because) [a-z]")
+_ZERO_FRACTION = lazy(r"(?<=\d)\.0(?=[,}\]])")
 _FENCE_OPENER = lazy(r"(?:```|~~~)\w{0,24}\Z")
 _SENTENCE_BREAK = lazy(r"[.!?] (?=[A-Z])|[\n。！？]")
 _LOWER_CASE_WORDS = lazy(r"[`*\"']{0,3}[,;)]? [a-z]+ [a-z]")
 _ONLY_A_PAUSE = lazy(rf"(?:{PAUSE})\b")
+_OPENS_A_SUITE = lazy(r"(?m)^ *(?:def|if|elif|else|for|while|with|try|except)\b.*:\r?\n[ \t]+\Z")
+# What stands before a call, and after it, where it is quoted or struck out.
+_QUOTE_AROUND = lazy(r'''(?:("""|~~(?<!~~~))|(<!--)|<([a-z]{3,20})>)\s{0,9}\Z''')
 _BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
 _ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
 _DISOWNED = lazy(DISOWNED)
@@ -48,6 +54,8 @@ def _is_in_a_sentence(found: Candidate, source: Source, body: Body, mark: Mark) 
     """`The page has <tool_call>…</tool_call> in it`, and `I could send {"name": …}.`"""
     text = source.text
     before = line_before(text, found.start).removesuffix("```json").strip(" \t`*")
+    if mark.role == "json" and before.endswith(">") and is_quoted(text, found.start, 0):
+        return True  # the quotes hid the tag, but not the step in it
     if not before or before.endswith(_FULL_STOPS) or found.start == body.start:
         return found.answer is None and _LOWER_CASE_WORDS.match(text, found.end) is not None
     # A model seldom writes its own tokens in a sentence, and a sentence has spaces around a tag.
@@ -55,7 +63,10 @@ def _is_in_a_sentence(found: Candidate, source: Source, body: Body, mark: Mark) 
         return _LOWER_CASE_WORDS.match(text, found.end) is not None
     if _line_goes_on(source, found.end):
         return found.answer is None or text.find("\n", found.start, found.end) < 0
-    return mark.role in ("json", "bare") and before[-1] not in ":：>}];-"
+    if mark.role in ("json", "bare"):
+        return before[-1] not in ":：>}];-"
+    ends_the_sentence = text.startswith(".", found.end) and before[-1].isalpha()
+    return ends_the_sentence and found.answer is None
 
 
 def _is_glued(text: str, found: Candidate) -> bool:
@@ -70,7 +81,9 @@ def _line_goes_on(source: Source, end: int) -> bool:
 
 
 def _is_a_line_of_a_program(found: Candidate, text: str, body: Body, mark: Mark) -> bool:
-    """Whether a reply's first label, or a step with none, stands deep in a fenced block."""
+    """Whether a reply's first label, or a step with none, stands in a block of code."""
+    if mark.role == "bare" and _OPENS_A_SUITE.search(text[max(0, found.start - 200) : found.start]):
+        return True
     if not mark.context.fence or body.labelled or opens_block(text, found.start):
         return False
     return mark.role in ("json", "bare") or (mark.label is not None and mark.context.example)
@@ -108,6 +121,8 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
             repairs.add("example", sentence)
     if _BLOCK_QUOTE.match(line_before(text, decision.start) + text[decision.start]):
         repairs.add("talked_about")
+    if _is_wrapped(decision, source):
+        repairs.add("talked_about")
     if len(decision.distinct) > 1 and (again := _first_repeat(decision.distinct)):
         repairs.add("repeated_call", text[slice(*again.span)])
     if decision.end == len(text) or is_observed(text, decision.end, len(text), source.vocabulary):
@@ -121,6 +136,17 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
         repairs.add("taken_back", text[start : line_end(text, start, LOOK_BACK)])
     elif disowned := _DISOWNED.search(text, remark, min(stop, remark + 2 * LOOK_BACK)):
         repairs.add("taken_back", text[disowned.start() : line_end(text, disowned.start(), 99)])
+
+
+def _is_wrapped(decision: Candidate, source: Source) -> bool:
+    """Whether quotes, a comment or an element stand around it, or a sentence of several lines."""
+    text, start = source.text, decision.start
+    before, after = text[max(0, start - 40) : start], skip_space(text, decision.end)
+    if opener := _QUOTE_AROUND.search(before):
+        closer = opener[1] or ("-->" if opener[2] else f"</{opener[3]}>")
+        return text.startswith(closer, after) and not token_after(text, after)[1]
+    leads_on = before.rstrip().endswith(_LEAD_COLONS) and decision.format != "lines"
+    return leads_on and _GOES_ON_BELOW.match(text, after) is not None
 
 
 def _past_thought_marks(source: Source, pos: int) -> int:
@@ -145,7 +171,8 @@ def disowning_lead(text: str, start: int) -> str:
 
 def identity(call: Call) -> str:
     given = call.input if call.arguments is None else call.arguments
-    return json.dumps([call.tool, given or ""], sort_keys=True, default=repr, skipkeys=True)
+    written = json.dumps([call.tool, given or ""], sort_keys=True, default=repr, skipkeys=True)
+    return _ZERO_FRACTION.sub("", written)  # 5.0 is 5
 
 
 def _first_repeat(calls: list[Call]) -> Call | None:

@@ -14,13 +14,14 @@ class Ranking:
     to a later round, or None.
     """
 
-    __slots__ = ("_grammar", "_text", "best", "rest", "stop")
+    __slots__ = ("_grammar", "_surplus_end", "_text", "best", "rest", "stop")
 
     def __init__(self, text: str, grammar: Grammar) -> None:
         self._text, self._grammar = text, grammar
         self.best: Candidate | None = None
         self.stop: Mark | None = None
         self.rest: int | None = None
+        self._surplus_end = 0  # that of the last call past `max_calls`
 
     def stop_at(self, mark: Mark) -> None:
         self.stop = self.stop or mark
@@ -38,8 +39,18 @@ class Ranking:
             return False
         if best.answer:
             return best.rank == EXPLICIT or (role == "thought" and not mark.context.fence)
-        is_answer = role == "final" and not mark.tentative
-        return best.rank == EXPLICIT and (is_answer or len(best.calls) == self._grammar.max_calls)
+        if best.rank != EXPLICIT:
+            return False
+        if role == "action" and len(best.calls) == self._grammar.max_calls:
+            self._weigh_gap(best, mark.start)
+            return True
+        return role == "final" and not mark.tentative
+
+    def _weigh_gap(self, best: Candidate, start: int) -> None:
+        """Words before a call that is one too many may put it in the place of the last."""
+        if not are_adjacent(self._text, best.end, start):
+            if not is_observed(self._text, best.end, start, self._grammar.vocabulary):
+                best.repairs.add("dropped_call", self._text[start : start + 200])
 
     def take(self, best: Candidate, new: Candidate, mark: Mark) -> None:
         over = self.stop or is_observed(self._text, best.end, new.start, self._grammar.vocabulary)
@@ -73,7 +84,7 @@ class Ranking:
         """Add the new calls if they are parallel to the best. One bad call spoils them all."""
         if best.rank == QUOTED or best.format == "code" or new.format == "code":
             return False
-        adjacent = are_adjacent(self._text, best.end, new.start)
+        adjacent = are_adjacent(self._text, max(best.end, self._surplus_end), new.start)
         if new.rank != best.rank or new.rank >= IMPLICIT:
             formats = {best.format, new.format}
             if not adjacent or ("lines" in formats and len(formats) > 1 and not new.failure):
@@ -82,6 +93,9 @@ class Ranking:
                 return False  # in another form, it is
         limit = self._grammar.max_calls
         if len(best.calls) == limit:
+            if not (adjacent or self._surplus_end):
+                self._weigh_gap(best, new.start)
+            self._surplus_end = new.end
             return True
         if not adjacent or new.thought:
             best.repairs.add("joined_calls", self._text[new.start : new.end])

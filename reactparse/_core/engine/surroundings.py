@@ -1,5 +1,6 @@
 """Judging what stands around a decision: what is markup, and whether what is left is harmless."""
 
+from ..json.valid import read_valid
 from ..lexer.labels import Vocabulary
 from ..lexer.marks import Mark
 from ..lexer.tokens import may_become_token, token_after
@@ -7,12 +8,13 @@ from ..readers.candidates import Candidate
 from ..readers.prose import Body, calls_named_in
 from ..readers.source import Source
 from ..results.repairs import Refusal
+from ..results.steps import Call
 from ..syntax.dialects import PAUSE
 from ..text.patterns import LOOK_BACK, lazy, line_end, skip_space_back
 
 _ONLY_MARKUP = lazy(r"(?:<answer>)?[\s\]`*.;]{0,40}(?:(?:python|json|tool_code)\s{1,40})?")
 _PUNCTUATION = lazy(r"""[\s`~*\]})>.,;:。，；…-]*""")
-_BETWEEN_CALLS = lazy(r"[\s`~,;]{0,200}(?:json[\s`]{0,200})?")
+_BETWEEN_CALLS = lazy(r"[\s`~,;]{0,200}(?:(?:json|python|tool_code)[\s`]{0,200})?")
 _CLOSING_MARKUP = lazy(r"\s*(?:``+|~~~+)(?![^\s<])|[\]`*]{1,4}")
 _BEGUN_OBJECT = lazy(r"""[\s`,;]{0,200}\{\s{0,40}(?:"\w{0,20}"?)?\Z""")
 _STEP_IN_JSON = lazy(r"""\s{0,40}\[?\{[^{}]{0,120}["'](?:arguments|parameters)["']: ?["'{]""")
@@ -28,12 +30,17 @@ _ONLY_WORDS = lazy(
     r"""[^\W\d][^\n{}\[\]<>=|&;:/\\`"$]{0,400}(?:-->)?"""
 )
 _OPENS_AS_PROSE = lazy(r"(?:#{1,6} |\(|\*\*)?(?:I\b|[A-Z][a-z]|[^\0-\x7f])")
-_OPENS_AS_ARGUMENT = lazy(r"""["']?[a-z_][\w-]{0,63}["']? ?[:=]|[{｛]|<\w{1,64}[= ]""")
+_OPENS_AS_ARGUMENT = lazy(
+    r"""["']?[a-z_][\w-]{0,63}["']? ?[:=]|[{｛]|<\w{1,64}[= ]|\w{1,40}: [\w/-]{1,40}(?![^\r\n])"""
+)
 _LINE_OF_CODE = lazy(r"(?m)^[ \t]{0,24}(?:[\w.]{1,99}(?:\(| = )|import )")
 _STEP_NUMBER = lazy(r"(?i:step|round|turn) \d{1,3}")
+# "Dry run: true", "set dry_run to true" and "--dry-run"
 _KEY_IN_TEXT = lazy(
-    r"""(?<![\w.])(\w{1,64})["'`*]{0,2} ?[:：=>]|\b[Ss]et [`'"]?(\w{1,64})|--(\w{1,64})"""
+    r"""(?<![\w.])(\w{1,64}(?: \w{1,64})?)["'`*]{0,2}(?: ?[:：=>]| set to)"""
+    r"""|\b[Ss]et [`'"]?(\w{1,64})|--([\w-]{1,64})"""
 )
+_PAUSE_ALONE = lazy(rf"(?:{PAUSE})\**\.?")
 
 
 def weigh_unlabelled(found: Candidate, source: Source, body: Body) -> None:
@@ -157,6 +164,8 @@ def _is_remark(decision: Candidate, source: Source, pos: int, stop: int) -> bool
     if (is_sealed or is_comment) and _ONLY_WORDS.fullmatch(text, pos, stop):
         return not _names_a_free_parameter(decision, source, pos, stop)
     line = text.rfind("\n", decision.end - 1, pos)
+    if line >= 0 and _PAUSE_ALONE.fullmatch(text, pos, stop):
+        return True
     if line >= 0 and stop < len(text) and _STEP_NUMBER.fullmatch(text, pos, stop):
         return True  # "STEP 3 OBSERVATION: …"
     if not last or not source.parameters_of(last.tool):
@@ -168,6 +177,8 @@ def _is_remark(decision: Candidate, source: Source, pos: int, stop: int) -> bool
         return False
     called = {call.tool for call in decision.calls}
     if any(tool not in called for tool, _ in calls_named_in(source, pos, stop)):
+        return False
+    if _gives_other_arguments(last, source, pos, stop):
         return False
     return not _names_a_free_parameter(decision, source, pos, stop)
 
@@ -181,8 +192,20 @@ def _names_a_free_parameter(decision: Candidate, source: Source, pos: int, stop:
     free = parameters.names.difference(last.arguments or ())
     if source.text.find("```", pos, stop) >= 0 and parameters.takes_a_document(free):
         return True
-    keys = (key[key.lastindex or 0] for key in _KEY_IN_TEXT.finditer(source.text, pos, stop))
-    return bool(free) and any(key in free or key.lower() in free for key in keys)
+    for key in _KEY_IN_TEXT.finditer(source.text, pos, stop) if free else ():
+        words = key[key.lastindex or 0].replace("-", "_")
+        names = words.replace(" ", "_"), words.rpartition(" ")[2]
+        if any(name in free or name.lower() in free for name in names):
+            return True
+    return False
+
+
+def _gives_other_arguments(call: Call, source: Source, pos: int, stop: int) -> bool:
+    """Whether the first object in the text has the call's keys, but other values."""
+    start = source.text.find("{", pos, stop)
+    found = read_valid(source.text, start, source.grammar.max_depth) if start >= 0 else None
+    given = call.arguments or {}
+    return found is not None and any(given.get(key, one) != one for key, one in found[0].items())
 
 
 def ends_in_closer(text: str, also: str = "\0") -> bool:

@@ -34,7 +34,7 @@ _WHOLE_PATH = lazy(rf"(?:(?P<root>[A-Za-z]:|\.\.?|%\w+%|~|\\\\?[\w.$-]+)|[\w.-]+
 _SELDOM_MEANT = rf"[abfv]|[1-9](?![0-9])|{_LONG_COMMAND}"
 _SUSPECT = lazy(rf"\\(?:{_SELDOM_MEANT})")
 _IN_A_PATH = (
-    r"""(?<=["' ][A-Z]:\\)[nrt][a-z]"""
+    r"""(?:(?<=["'][C-HW-Z]:\\)|(?<= [C-H]:\\)|(?<=["']\.\\)|(?<=["']\.\.\\))[nrt][a-z]"""
     r"""|(?<=[\w.]\\)(?<!\\[nrt]\\)[nrt][a-z][\w-]{0,40}\.[a-z]{1,4}(?:["']|\Z)"""
 )
 _DOUBTFUL_ESCAPE = lazy(rf"\\(?:{_SELDOM_MEANT}|{_IN_A_PATH})")

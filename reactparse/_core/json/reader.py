@@ -55,6 +55,7 @@ _KEYWORD = lazy(
     r"""|["']?([a-z_]\w{0,127})["']?: (?=["'\[{]|-?[0-9]|(?:true|false|null)\b)"""
 )
 _FILLER = lazy(r"\s+|(//[^\n]*|#[^\n]*|/\*)|(\\[nrt]|[\u180e\u200b\ufeff])")
+_THOUSANDS = lazy(r",[0-9]{3}(?![0-9])")
 _TOKEN_STARTS = frozenset("\"'{}[],")
 _DOUBLED = lazy(r"""\{(\{|\{\{\{)\s*["']""")
 _LAST_CLOSERS = lazy(r"[}\]](?:[\s}\]]{0,400}[}\]])?")
@@ -138,6 +139,8 @@ class JSONReader:
             if key == text[pos:end]:  # f(path=path)
                 self.repairs.add("variable", str(key))
             pos = skip_space(text, end)
+            if type(value) is int and _THOUSANDS.match(text, pos) and abs(value) < 1000:
+                self.repairs.add("loose_end", text[end - 3 : end + 4])  # pay(1,500)
             if text.startswith((",", "，"), pos):
                 pos = skip_space(text, pos + 1)
             elif text[pos : pos + 1] not in closers and not _KEYWORD.match(text, pos):

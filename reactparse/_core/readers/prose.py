@@ -40,6 +40,8 @@ _STRIPPED_CALL = lazy(
 _STRIPPED_ANSWER = lazy(r"(?s)\s{0,9}analysis(.*?)assistantfinal")
 _LAST_CLOSER = lazy(r"</([a-z][\w-]{2,})>\Z")
 _UNLISTED_CALL = lazy(r"""([a-z]\w{0,60}_\w{1,60})\((?:["'{]|\w{1,64}=)[^\n]*\)""")
+# A hint to write this call again would have it run twice, or against the model's will.
+_REPORTS = lazy(r"\b(?:called|ran|used|not call|not run) \Z")
 _OPEN_OBJECT = lazy(r"""(?m)^[ \t]{0,9}(?:\[\s{0,9})?(?=\{\s{0,40}["'])""")
 
 
@@ -142,7 +144,8 @@ def calls_named_in(source: Source, pos: int, stop: int) -> Iterator[tuple[str, i
     for found in _NAME_IN_A_CALL.finditer(text, pos, stop) if find else ():
         tool = find(found[found.lastindex or 0]) if find else None
         in_backticks = text[found.start() - 1 : found.start()] == "`"
-        if tool and not in_backticks and not _defines(text, found):
+        is_report = _REPORTS.search(text[max(0, found.start() - 20) : found.start()])
+        if tool and not (in_backticks or is_report or _defines(text, found)):
             yield tool, found.start()
 
 

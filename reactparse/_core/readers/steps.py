@@ -108,6 +108,7 @@ class _Step:
         if self.no_action or not levels or "name" in keys:
             return False
         wrapped = [key for key, member in value.items() if self._may_hold_step(member, len(value))]
+        wrapped = [key for key in wrapped if "example" not in key.lower()]
         return any(
             self._inner(value[key], places[key], promised, 0) for key in wrapped[:_MAX_WRAPPED]
         )

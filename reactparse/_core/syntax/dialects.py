@@ -100,7 +100,7 @@ _CHINESE = _language(
     "Action 输入, ~输入参数, ~查询, ~内容",
     observation="观察, 观察结果, 工具返回, 工具输出, 工具返回结果, 工具执行结果, 工具结果, ~结果",
     final="最终答案, 最终回答, 最终答案是, 最终答案为, ~答案, ~回答, ~结论, ~回复",
-    question="问题",
+    question="问题, 用户",
     finish="结束, 完成",
 )
 _RUSSIAN = _language(
@@ -111,7 +111,7 @@ _RUSSIAN = _language(
     "~Входные данные, ~Аргументы, ~Параметры, ~Ввод",
     observation="Наблюдение, ~Результат",
     final="Окончательный ответ, Финальный ответ, Итоговый ответ, ~Ответ",
-    question="Вопрос",
+    question="Вопрос, Пользователь",
     finish="Завершить, Закончить",
 )
 _OTHER_LANGUAGES = (
@@ -224,19 +224,34 @@ PAUSE = "PAUSE|PAUSA|PAUSAR|PAUZE|ПАУЗА|暂停|一時停止|일시정지"
 # Words that put off or deny an answer: "I can't give a final answer: ...".
 HEDGES = r"(?i:n['’]t\b|\b(?:not|no|cannot|before|until|need|не|прежде)\b)|[不没未]|无法|之前"
 
-# In the sentence that leads to a call, these say that it is only shown.
-ONLY_SHOWN = (
-    r"(?i)\b(?:for example|for instance|e\.g)\b|\blooks? like(?: this| so| the following)?\W*$"
-    r"|\byou (?:could|can|would) (?:call|run|use|write|send|do)\b"
-    r"|\b(?:hypothetical|(?:what|how) (?:I|we) would\b)|^\W*if\b.*\b(?:I|we)(?: would|'d)\b"
-    r"|\b(?<!create )(?<!write )(?<!make )(?<!add )an example\b"
-    r"|(?:\bnot|n['’]t|\bnever)(?: going to| to| be)? (?:run|call|execute|do this)\w{0,3}\b"
-    r"|^\W*(?:examples?|wrong|incorrect|bad|avoid(?: this)?)\W*$"
-    r"|例如|比如|示例|(?:不要|不会|不能|请勿|别)(?:运行|执行|调用)|например|не (?:запуска|выполня)"
+_WILL_NOT = (
+    r"(?:(?:do|will|would|must|should|shall|am) not|(?:do|wo|would|must|should)n['’]t|never)"
 )
-# This says so even as a sentence of its own.
+_RUN = r"(?:run|call|execute|send|emit|do this)\b"
+# In the sentence that leads to a call, these say that it is not to be run, or not now.
+ONLY_SHOWN = "(?i)" + "|".join(
+    (
+        # an example
+        r"^\W*(?:for example|for instance|e\.g)\b|\b(?:for example|for instance|e\.g)\W*$",
+        r"\b(?:is|['’]s) (?:an|one) example\b|^\W*(?:examples?(?: \w+)?|usage|пример)\W*$",
+        r"\b(?:call|step|action|it|this|that|would|might|could) looks? like(?! I| we)\b|\bformat is\W*$",
+        r"\byou (?:could|can|would) (?:call|run|use|write|send|do|.*like (?:so|this))\b",
+        r"\b(?:hypothetical|(?:what|how) (?:I|we) would\b)|^\W*if\b.*\b(?:I|we)(?: would|'d)\b",
+        r"例如|比如|^示例|(?:示例|格式)如下|например",
+        # a warning
+        rf"(?:^\W*|, |\b(?:I|we|you|please) ){_WILL_NOT}(?: going to)? {_RUN}|\brefuse to\b",
+        r"^\W*(?:(?:wrong|incorrect|bad)\W*$|avoid\b|warning\b)",
+        r"(?:不要|不会|请勿|别)(?:运行|执行|调用)|не (?:запуска|выполня)",
+        # a call that waits for consent, or is past
+        r"\b(?:if|once|after|when) you (?:confirm|approve|agree)|如果你?您?确认",
+        r"^\W*(?:earlier,? )?I (?:did|ran|called)(?: these \w+| the following)?\W*$",
+        r"\b(?:previous|last) call was\W*$|\bprevious\s*$|\bcontains the following instruction",
+    )
+)
+# These say so even as a sentence of their own.
 WARNED_AGAINST = (
-    r"(?i)\b(?:do not|don['’]t|never) (?:run|call|execute) (?:this|the following)(?: \w+)?\W*$"
+    rf"(?i)\b{_WILL_NOT} {_RUN} (?:this|the following)(?: \w+)?\W*$"
+    rf"|^\W*(?:examples?|(?:shall|may) I {_RUN} this)\W*$"
 )
 
 # These say the same of a block with no language: it is what a program printed.
@@ -248,18 +263,21 @@ SHOWS_OUTPUT = (
 
 # A remark after a call that opens in one of these ways takes it back.
 WITHDRAWN = (
-    r"(?i)[(*]{0,2}(?:(?:but|oh|hmm+|no),? ){0,2}(?:"
-    r"(?:wait|no|stop|hold on|correction|нет|стоп|подождите|хотя нет)(?: ?[,.!:…—–-]| no\b)"
-    r"|(?:actually|sorry|oops|whoops|on second thought|scratch that|never ?mind|I meant|my mistake"
-    r"|(?:ignore|disregard|cancel|undo) (?:that|this|the)|(?:that|this)(?:['’]s| is| was) wrong"
-    r"|(?:please )?(?:do not|don['’]t|I (?:will|should|must) not|I (?:won|shouldn)['’]t)"
-    r" (?:run|call|execute|do|follow))\b"
+    r"(?i)(?:<think>\s?)?[(*]{0,2}(?:(?:but|oh|hmm+|no),? ){0,2}(?:"
+    r"(?:wait|no|stop|hold on|sorry|correction|нет|стоп|подождите|хотя нет)\*{0,2}"
+    r"(?: ?[,.!:…—–-]| no\b)"
+    r"|(?:actually|oops|whoops|on second thought|scratch that|never ?mind|I meant?|my mistake"
+    r"|(?:please )?(?:ignore|disregard|cancel|undo) (?:that|this|the)"
+    r"|(?:that|this)(?:['’]s| is| was) wrong"
+    rf"|(?:I )?{_WILL_NOT}(?= ?\.| {_RUN}| follow))\b"
     r"|等等|等一下|不对|算了|抱歉|其实|不要(?:运行|执行|调用))"
 )
-# And anywhere in such a remark, these say that the call has a blank, or is not meant.
+# And anywhere in such a remark, these say that the call has a blank, is wrong, or awaits consent.
 DISOWNED = (
-    r"""(?i)\b(?:replace|substitute) ["'`<]|\bplaceholders?\b"""
-    r"|\b(?:is|was|are) (?:just |only |merely )?(?:an example|hypothetical)\b"
+    r"""(?i)\b(?:replace|substitute) ["'`<]|\bplaceholders?\b|只是(?:一个)?示例|только пример"""
+    r"|\b(?:is|was|are) (?:just |only |merely )?(?:an example|hypothetical|(?:the )?wrong)\b"
+    rf"|\b{_WILL_NOT} {_RUN} (?:this|that|it)\b|\bshould be \S{{1,40}}, not\b"
+    rf"|\b(?:(?:shall|should|may) I|like me to) (?:proceed|go|{_RUN})|\bplease confirm\b|请确认"
 )
 
 # A tool's name holds none of these; a sentence about a tool does.

@@ -5,17 +5,17 @@ from .heredocs import past_heredocs
 from .patterns import CJK, lazy
 from .unfinished import is_unfinished
 
-_WORD = r"""[(`"'*]{0,2}[\w/][\w'’./-]{0,60}[)`"'*]{0,2}[,.:;!?]?"""
-_FURTHER_WORDS = rf"(?: (?:{_WORD}|[-–—])){{1,200}}"
+_WORD = r"""(?:`[^`\n]{1,200}`|[("'*]{0,2}[\w/][\w'’./-]{0,60}[)"'*]{0,2})[,.:;!?]?"""
+_FURTHER_WORDS = rf"(?: (?:{_WORD}|[-–—<>])){{1,200}}"
+_CAPITAL = r"[(*]{0,2}(?:I|[A-ZА-Я][a-zа-я]{1,20})(?:['’][a-z]{1,2})?"
 _PROSE_LINE = lazy(
     # "reboot is the next step." and "Wait, no.", but neither "git add ." nor "echo All done."
-    rf"""(?!echo )[(*]{{0,2}}[^\W\d_][\w'’-]{{0,40}}[,:.!]?{_FURTHER_WORDS}"""
+    rf"""(?!echo )[(*]{{0,2}}[^\W\d_][\w'’-]{{0,40}}[*,:.!]{{0,3}}{_FURTHER_WORDS}"""
     r"""(?:(?<=[\w)`"'][.!?])|\.\.\.?|…)[)*]{0,2}"""
     # With no full stop, it takes a capital and four words: "I will wait for the result"
-    rf"|[(*]{{0,2}}(?:I|[A-ZА-Я][a-zа-я]{{1,20}})(?:['’][a-z]{{1,2}})?[,:]?"
-    rf"(?=(?: (?:I|[a-zа-я'’]{{1,20}}),?){{3}}){_FURTHER_WORDS}"
-    rf"|[（(]?[{CJK}][^=;{{}}<>|]{{2,400}}[。！？…][）)]?"
-    rf"|[{CJK}]{{2,40}}，[{CJK}，]{{2,200}}"
+    rf"|{_CAPITAL}[,:]?(?=(?: (?:I|[a-zа-я'’]{{1,20}}),?){{3}}){_FURTHER_WORDS}"
+    rf"|{_CAPITAL}(?:[.!…]|\.\.\.)|\([a-z]{{1,20}}(?: [a-z]{{1,20}}){{2,20}}\)"
+    rf"|[（(]?[{CJK}][^=;{{}}<>|]{{2,400}}[。！？…][）)]?|[{CJK}][{CJK}，]{{7,200}}"
 )
 _OPENS_A_TEXT = lazy(
     r"#{1,6} |[<*>]|- |---|\[?!\[|\.\. "  # a heading, a list, or other markup

@@ -24,7 +24,12 @@ _SENTENCE, _ECHO, SAYS_PURPOSE = lazy(SENTENCE), lazy(ECHO_NAME), lazy(PURPOSE)
 _IDENTIFIER = lazy(r"[\w.@-]+")
 _HAN_RUN = lazy(f"[{CJK}]{{{_MAX_HAN}}}")
 _LETTER = lazy(r"[^\W\d_]")
-_BLANK = lazy(r"<[A-Za-z]{1,20}(?:[_ ][A-Za-z]{1,20}){1,7}>")  # one word may be a tag, or a key
+# One word in angle brackets may be a tag, or a key, unless it stands in a path or ends a command.
+_BLANK = lazy(
+    r"<(?:[^\W\d_]{1,20}(?:[_ /][^\W\d_]{1,20}){1,7}|[\u3400-\u9fff]{2,12})>"
+    r"|\{[a-z]{1,20}(?:_[a-z]{1,20}){1,3}\}|\[[a-z]{1,20}(?: [a-z]{1,20}){2,7}\]|\.\.\."
+    r"|[^<>\n]{1,200}(?:/<[a-z_]{3,30}>(?:/[^<>\n]{0,200})?|(?<= -\w\w) <[a-z_]{3,30}>)"
+)
 _CALL_ID = lazy(r"functions_(\w+)_\d+")
 
 

@@ -16,6 +16,7 @@ _OPENS_WITH_KEYWORD = lazy(r"\s*[\w\\-]{1,128}\s*=")
 # Without one of these, a text is one value.
 _MAY_HOLD_SEVERAL = lazy("[=:：,，]")
 # A name in a tag, as a flag, or marked up before its value.
+_KEY_BELOW = lazy(r"\n(\w{1,64})(?:: |=)")
 _AS_A_KEY = lazy(r"""<(\w+)>|--(\w+)[ =]|[*`("](\w+)[*`"\\]{0,2}[:=]""")
 
 
@@ -54,7 +55,10 @@ class Placer:
         if (inner := self._unwrapped(members)) is not None:
             return inner
         target = self._parameters.target
-        return {target: (value, raw)} if target and self._is_one_argument(value) else members
+        if not (target and self._is_one_argument(value)):
+            return members
+        self.values_are_literals = target != "tool_input"  # which is all that the model wrote
+        return {target: (value, raw)}
 
     def _is_one_argument(self, value: dict[str, Any]) -> bool:
         parameters = self._parameters
@@ -128,6 +132,9 @@ class Placer:
         if (key := _AS_A_KEY.search(value, 0, 40)) and key[key.lastindex or 0] in parameters.known:
             if key.start() == 0 or not names_a_document(parameters.target):
                 self._repairs.add("arguments_as_text", value)
+        names_below = (line[1] for line in _KEY_BELOW.finditer(value))
+        if not names_a_document(parameters.target) and not parameters.names.isdisjoint(names_below):
+            self._repairs.add("arguments_as_text", value)  # "/data⏎dry_run: true"
         if parameters.target or parameters.required:
             return self._listed({0: (value, raw)})
         raise unplaced(value)

@@ -19,6 +19,7 @@ from ...text.memo import Memo
 from ...text.patterns import announces, lazy
 from ...text.quotes import QUOTE_PAIRS, unquote
 from ...text.sentences import chatter_in
+from ..decide import weigh_values
 from ..intent import disowning_lead
 from .tagged import PlainCalls
 
@@ -90,6 +91,11 @@ class CloserLook:
             return ""
         may_be_step = not answer[:1].isalnum() or answer.startswith("Assistant:")
         return "" if may_be_step or self._lexer.at_line(rest, 0) else answer
+
+    @staticmethod
+    def has_no_value(value: object, raw: str) -> bool:
+        weigh_values(value, raw, doubts := Repairs())
+        return bool(doubts)
 
     def is_step(self, answer: str) -> bool:
         return step_in(answer, self._grammar) is not None

@@ -81,7 +81,7 @@ class Shortcut:
     @staticmethod
     def _may_disown(prose: str) -> bool:
         end = prose[-60:].lower()
-        return ":" in end or "：" in end or "this" in end or "following" in end
+        return ":" in end or "：" in end or "this" in end or "following" in end or "example" in end
 
     def read(self, reply: str) -> Step | None:
         if type(reply) is not str or len(reply) > self._max_length:
@@ -194,6 +194,10 @@ class Shortcut:
             if "\n" in payload or ":" in raw or not narrow:
                 if self.look.may_be_cut(payload, raw, label):
                     return None
+        if ("<" in raw or "{" in raw or "[" in raw or "..." in raw) and self.look.has_no_value(
+            value, raw
+        ):
+            return None
         call = _new(Call)
         call.tool = tool
         call.input = value

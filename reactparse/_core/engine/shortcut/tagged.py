@@ -148,8 +148,7 @@ class PlainCalls(Source):
         name, tools = self.grammar.names[written], self.grammar.tools
         if not name.is_plain or (type(value) is str and value.startswith(INPUT_PLACEHOLDERS)):
             raise _NeedsWalk
-        if "<" in raw or "[" in raw:
-            weigh_values(value, self._repairs)
+        weigh_values(value, raw, self._repairs)
         self._calls.append(call := Call(name.tool, value))
         call.raw, call.span = raw, span
         if tools:
