@@ -22,7 +22,10 @@ with atheris.instrument_imports(include=["reactparse"]):
     from corpus import load
 
     from reactparse import AnswerDelta, Final, Parser, Reset, from_dict, repair_json
-    from reactparse.adapters.openai._text import ChatText
+    from reactparse.adapters._replies.chat import judge_chat
+    from reactparse.adapters._replies.reading import Setting
+    from reactparse.adapters._replies.verdict import Reply
+    from reactparse.adapters.openai._flow import Flow, Outbox
 
 
 def search(query: str, limit: int = 5, tags: list[str] | None = None) -> None: ...
@@ -35,7 +38,7 @@ PARSERS = [
     Parser(tools=[search, "bash"], default_tool="bash"),
     Parser("zh", thinking=True, strict=True, max_depth=3),
 ]
-CHAT = Parser(tools=[search, "f", "weather"], plain_text="final")
+CHAT = Setting(Parser(tools=[search, "f", "weather"], plain_text="final"))
 
 
 def check_parser(data: bytes) -> None:
@@ -62,11 +65,10 @@ def check_streams(data: bytes) -> None:
         answer = "" if isinstance(delta, Reset) else answer
         answer += delta.text if isinstance(delta, AnswerDelta) else ""
     assert answer == (last.answer if isinstance(last, Final) else "")
-    whole, streamed = ChatText(CHAT), ChatText(CHAT)
-    whole.feed(text, flows=False)
-    for chunk in chunks:
-        streamed.feed(chunk)
-    assert whole.close(False) == streamed.close(False)
+    flow = Flow(CHAT, content := Outbox(), Outbox())
+    sent = "".join(flow.pass_on(chunk)[0] for chunk in chunks)
+    whole = judge_chat(Reply(text), CHAT).content
+    assert whole.strip() in sent + content.rest_of(whole), "the client's stream lost text"
 
 
 def check_json(data: bytes) -> None:

@@ -7,19 +7,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._core.parser import Parser
-from .._core.results.steps import Action, Call
+from .._core.results.steps import Call
 from .._core.tools.definitions import field_of
 
-_REASON_KEYS = ("finish_reason", "stop_reason", "done_reason", "stopReason", "status")
-FILTERED = frozenset({"content_filter", "content_filtered", "refusal", "safety", "recitation"})
-_CUT_OFF = frozenset(
-    {
-        *("length", "max_tokens", "model_length", "model_context_window_exceeded"),  # no room
-        *FILTERED,
-        *("abort", "error", "repetition", "insufficient_system_resource"),  # the server gave up
-        *("incomplete", "failed", "cancelled"),  # the status of the Responses API
-    }
-)
+Json = dict[str, Any]
 
 
 @contextmanager
@@ -74,26 +65,17 @@ def reasoning_text(message: Any) -> str:
     return content_text(given) or content_text(field_of(message, "content"), "thinking")
 
 
-def end_reasons(report: Any) -> set[str]:
-    """Why a reply ended, by a provider's response, one chunk of it, or a framework's metadata."""
-    choices = field_of(report, "choices") or field_of(report, "candidates") or ()
-    places = report, *choices[:1], field_of(report, "delta"), field_of(report, "response")
-    reasons = (field_of(place, key) for place in places if place for key in _REASON_KEYS)
-    return {str(getattr(reason, "name", reason)).lower() for reason in reasons if reason}
+def as_dict(holder: Any) -> Json:
+    """An SDK's object as a dict. A server may have sent other types than the SDK declares."""
+    is_model = hasattr(holder, "model_dump")
+    return dict(holder.model_dump(exclude_none=True, warnings=False) if is_model else holder)
 
 
-def was_cut_off(report: Any) -> bool:
-    """Whether `report`, as for `end_reasons`, says that the model did not get to finish."""
-    return not _CUT_OFF.isdisjoint(end_reasons(report))
-
-
-def tool_calls(step: Action, input_key: str = "input") -> list[dict[str, Any]]:
-    """A step's calls in OpenAI's shape."""
-    functions = (
-        {"name": call.tool, "arguments": json.dumps(keywords(call, input_key), ensure_ascii=False)}
-        for call in step.calls
-    )
-    return [{"id": call_id(), "type": "function", "function": function} for function in functions]
+def tool_call(call: Call, input_key: str = "input") -> Json:
+    """In OpenAI's shape."""
+    arguments = json.dumps(keywords(call, input_key), ensure_ascii=False)
+    function = {"name": call.tool, "arguments": arguments}
+    return {"id": call_id(), "type": "function", "function": function}
 
 
 def call_id() -> str:

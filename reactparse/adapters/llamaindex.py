@@ -8,7 +8,8 @@ from typing import Any
 from .._core.parser import Parser
 from .._core.results.steps import Final, Unknown
 from ..prompts._history import said, thought_said
-from ._shared import keywords, make_parser, needs, was_cut_off, with_tools
+from ._replies.endings import was_cut_off
+from ._shared import keywords, make_parser, needs, with_tools
 
 with needs("llama-index-core", "llamaindex"):
     from llama_index.core.agent import workflow

@@ -12,11 +12,12 @@ from ..prompts._format import Format
 from ..prompts._history import said
 from ..prompts._retries import retry_hint
 from ..prompts._stops import Stops
-from ._shared import keywords, make_parser, needs, was_cut_off, with_tools
-from ._stream_watch import StreamWatch
+from ._replies.endings import StreamWatch, was_cut_off
+from ._replies.verdict import Reply, judge
+from ._shared import keywords, make_parser, needs, reasoning_text, with_tools
 
 with needs("smolagents", "smolagents"):
-    from smolagents import ActionStep, ToolCallingAgent
+    from smolagents import ActionStep, AgentParsingError, ToolCallingAgent
     from smolagents.models import ChatMessageToolCall, ChatMessageToolCallFunction, MessageRole
 
 __all__ = ["install"]
@@ -35,7 +36,9 @@ def install(agent: _Agent, parser: Parser | None = None, **options: Any) -> _Age
     if not isinstance(agent, ToolCallingAgent):
         raise TypeError(f"install takes a ToolCallingAgent, not {type(agent).__name__}")
     target: Any = agent
-    target.model = _TextCalls(target.model, target, make_parser(parser, options)).stand_in()
+    reader = _TextCalls(target.model, target, make_parser(parser, options))
+    target.model = reader.stand_in()
+    target.process_tool_calls = reader.process_tool_calls
     target.step_callbacks.register(ActionStep, _forget_dropped_text)
     return agent
 
@@ -86,6 +89,8 @@ class _TextCalls:
         self._watch: StreamWatch | None = None
         self._steps: list[Step] = []
         self._asked: tuple[Stops, Callable[[], Any]] | None = None  # and how to ask with no stops
+        self._read: Any = None  # the last message whose calls came from its text
+        self._was_echo = False
 
     def stand_in(self) -> _StandIn:
         replaced: dict[str, Any] = {"parse_tool_calls": self.parse_tool_calls}
@@ -128,18 +133,46 @@ class _TextCalls:
         self._watch = StreamWatch(response)
         return map(self._watch.note, response)
 
+    def _was_cut_off(self, message: Any) -> bool:
+        streamed = self._watch if message.raw is None else None
+        return streamed.cut_off if streamed else was_cut_off(message.raw)
+
+    def _judge(self, message: Any, text: str, native: list[Any]) -> Step:
+        """A call that is copied from a result runs only when the model writes it again."""
+        choices = getattr(message.raw, "choices", None) or [None]
+        reasoning = reasoning_text(getattr(choices[0], "message", None))
+        reply = Reply(text, reasoning, native, self._was_cut_off(message))
+        earlier = () if self._was_echo else self._agent.memory.steps
+        results = [getattr(step, "observations", None) or "" for step in earlier]
+        step = judge(reply, self._reader(), results).step
+        self._was_echo = "echoed_call" in step.repairs
+        return step
+
+    def process_tool_calls(self, message: Any, memory_step: Any) -> Any:
+        """Native calls never reach `parse_tool_calls`, so they are judged here."""
+        if message is not self._read:
+            functions = [call.function for call in message.tool_calls]
+            native = [{"function": {"name": f.name, "arguments": f.arguments}} for f in functions]
+            step = self._judge(message, "", native)
+            if isinstance(step, Unknown):
+                raise AgentParsingError(step.hint, self._agent.logger)
+            calls = step.calls if isinstance(step, Action) else ()
+            del message.tool_calls[len(calls) :]
+            for function, call in zip(functions, calls, strict=False):
+                function.name, function.arguments = call.tool, keywords(call)
+        return type(self._agent).process_tool_calls(self._agent, message, memory_step)
+
     def parse_tool_calls(self, message: Any) -> Any:
         if message.tool_calls:
             return self._model.parse_tool_calls(message)
         parser = self._reader()
-        streamed = self._watch if message.raw is None else None
-        truncated = streamed.cut_off if streamed else was_cut_off(message.raw)
+        truncated = self._was_cut_off(message)
         asked, self._asked = self._asked, None
         if asked and not truncated and asked[0].may_have_cut(message.content or ""):
             again, self._watch = asked[1](), None
             vars(message).update(content=again.content, raw=again.raw, tool_calls=again.tool_calls)
             return self.parse_tool_calls(message)
-        step = parser.parse(message.content or "", truncated=truncated)
+        step, self._read = self._judge(message, message.content or "", []), message
         self._steps.append(step)
         message.content = said(parser, step)
         if isinstance(step, Unknown):

@@ -1,80 +1,27 @@
 """The mending clients under the real SDK, against a server on the loopback interface."""
 
-import asyncio
 import json
 import re
-from types import SimpleNamespace
 
 import openai
 import pytest
-from chat_server import HALF_A_CALL, Reply
+from chat_server import HALF_A_CALL, Reply, native
+from mending import BAD_CALL, CALL, CORK, QUESTION, TOOLS, ask_in_each_way, merged  # noqa: F401
 from support import ROOT, code_blocks
 
-from reactparse import from_dict
 from reactparse.adapters.openai import async_http_client, http_client
-
-SCHEMA = {"type": "object", "properties": {"port": {"type": "string"}}, "required": ["port"]}
-TOOLS = [
-    {"type": "function", "function": {"name": n, "parameters": SCHEMA}} for n in ("tide", "wind")
-]
-CALL = '<tool_call>{"name": "tide", "arguments": {"port": "Cork"}}</tool_call>'
-BAD_CALL = CALL.replace("port", "town")
-CORK = [("tide", {"port": "Cork"})]
-QUESTION = {"role": "user", "content": "When?"}
-
-
-def merged(responses):
-    """A completion, or the chunks of one, as one outcome."""
-    choices = [choice for response in responses for choice in response["choices"]]
-    messages = [choice.get("message") or choice["delta"] for choice in choices]
-    entries = [call for message in messages for call in message.get("tool_calls") or ()]
-    assert all(re.fullmatch("[A-Za-z0-9]{9}", entry["id"]) for entry in entries)
-    reasons = [choice["finish_reason"] for choice in choices if choice.get("finish_reason")]
-    steps = [from_dict(message["reactparse"]) for message in messages if "reactparse" in message]
-    assert len(reasons) <= 1 and len(steps) <= 1
-    return SimpleNamespace(
-        content="".join(message.get("content") or "" for message in messages),
-        reasoning="".join(message.get("reasoning_content") or "" for message in messages),
-        calls=[(e["function"]["name"], json.loads(e["function"]["arguments"])) for e in entries],
-        reason=reasons[0] if reasons else None,
-        step=steps[0] if steps else None,
-        usage=responses[-1].get("usage"),
-        responses=responses,
-    )
-
-
-@pytest.fixture(params=["sync whole", "sync streamed", "async whole", "async streamed"])
-def ask(request, server):
-    streamed = "streamed" in request.param
-
-    async def asynchronously(options, arguments):
-        mending = async_http_client(**options)
-        async with openai.AsyncOpenAI(**server.options, http_client=mending) as client:
-            response = await client.chat.completions.create(**arguments)
-            return [chunk async for chunk in response] if streamed else [response]
-
-    def ask(*replies, options=None, **arguments):
-        server.run.replies, server.run.prompts = replies, []
-        given = {"model": "any", "messages": [QUESTION], "tools": TOOLS, "stream": streamed}
-        if request.param.startswith("async"):
-            responses = asyncio.run(asynchronously(options or {}, given | arguments))
-        else:
-            with openai.OpenAI(
-                **server.options, http_client=http_client(**options or {})
-            ) as client:
-                response = client.chat.completions.create(**given | arguments)
-                responses = list(response) if streamed else [response]
-        return merged([response.to_dict() for response in responses])
-
-    ask.streamed = streamed
-    return ask
 
 
 @pytest.mark.parametrize(
     ("text", "content", "reasoning", "calls"),
     [
         (f"<think>\nHm.\n</think>\n\nOne moment.\n{CALL}<|im_end|>", "One moment.", "Hm.", CORK),
-        (f"{CALL}\n{CALL}\nBack soon.", "Back soon.", "", CORK * 2),
+        (
+            f"{CALL}\n{CALL.replace('tide', 'wind')}\nBack soon.",
+            "Back soon.",
+            "",
+            [*CORK, ("wind", CORK[0][1])],
+        ),
         ("Thought: Look.\nAction: tide[Cork]\nObservation: made up", "", "Look.", CORK),
         (
             'Result: none yet.\n```json\n{\n "name": "tide", "arguments": {"port": "Cork"}}\n```',
@@ -83,6 +30,7 @@ def ask(request, server):
             CORK,
         ),
         ('tide(port="Cork")', "", "", CORK),
+        ('So: ```{"action": "tide", "action_input": {"port": "Cork"}}``\n', "So:", "", CORK),
         ('```python\n[\n tide(port="Cork"),\n tide(port="Cork")\n]\n```', "", "", CORK * 2),
         (
             "Thought: Easy.\nFinal Answer: Noon.\n\nQuestion: And?\nThought: So",
@@ -98,6 +46,8 @@ def ask(request, server):
             "Hm.",
             [],
         ),
+        ("<think>Is `</think>` a tag?</think>Yes.", "Yes.", "Is `</think>` a tag?", []),
+        ("Thought: Hm.\nFinal Answer: Action: tide[Cork]", "Action: tide[Cork]", "Hm.", []),
         ("<think>Not done", "", "Not done", []),
     ],
 )
@@ -131,11 +81,24 @@ def test_text_becomes_calls_and_reasoning(ask, server, text, content, reasoning,
         "To hide it, strip the <think> block. Then print the rest.",
         "Put it between <think> and </think> tags.",
         "The reasoning ends with </think> and then the answer starts.",
+        "Action: restart the pump\nOwner: ops",
+        "Action: watch the tide\nOwner: ops",
+        "**Thought:** maybe.\n\nHere's the answer.",
+        "Use this:\n```html\n<tide>\n<form></form>\n</tide>\n```\nIt is valid.",
+        "Use this:\n```html\n<tide>Cork</tide>\n```",
+        '```html\n<tide>\n<input name="q">\n</tide>\n```',
+        'Here it is.\n```json\n{"name": "tide", "arguments": {"port": "Cork"}}\n```\nThat is all.',
+        f"Here it is.\n```\n{CALL}\n```\nThat is all.",
+        f"Here it is.\n```\n{BAD_CALL}\n```\nThat is all.",
+        f"The page has {CALL} in it.",
+        "You can use tide(port=…) for that.",
+        "Reasoning ends at `</think>`. Then comes the answer.",
+        "<summary>Noon.</summary>",
         "A template:\n```\n<|im_start|>assistant\nHi<|im_end|>\n<|im_start|>user\n```\nThat is all.",
     ],
 )
 def test_an_ordinary_reply_stays_as_it_is(ask, text):
-    got = ask(text)
+    got = ask(text, "It was asked for again.")
     assert (got.content, got.reasoning, got.calls, got.step) == (text, "", [], None)
 
 
@@ -146,9 +109,22 @@ def test_without_tools_only_reasoning_moves(ask, arguments):
     assert (got.content, got.reasoning, got.calls) == (text, "Hm.", [])
 
 
-def test_json_that_was_asked_for_is_no_failed_call(ask):
-    text = '{"action": "buy", "input": "rope"}'
-    assert ask(text, response_format={"type": "json_object"}).content == text
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"action": "buy", "input": "rope"}',
+        '{"steps": [{"tool": "tide", "args": {"port": "Cork"}}]}',
+        '```json\n{"name": "tide", "arguments": {"port": "Cork"}}\n```',
+        json.dumps({"page": f"<think>Hm.</think>{CALL}"}),
+    ],
+)
+def test_json_that_was_asked_for_is_the_answer(ask, text):
+    got = ask(f"<think>So.</think>{text}", CALL, response_format={"type": "json_object"})
+    assert (got.content, got.reasoning, got.calls) == (text, "So.", [])
+
+
+def test_a_tagged_call_is_one_though_json_was_asked_for(ask):
+    assert ask(CALL, response_format={"type": "json_object"}).calls == CORK
 
 
 def test_reasoning_that_the_prompt_opened(ask):
@@ -200,7 +176,8 @@ def test_when_the_retries_are_used_up_the_message_carries_the_step(ask, server, 
         "Let me look.\nAction: sun\nAction Input: Cork",
         'Let me look.\n```json\n{"name": "tide", "arguments": {"town": "Cork"}}\n```',
         "Let me look.\n<tool_call>sun</tool_call>",
-        "Thought: I need the table.",
+        "Thought: I need the sun.\nAction: look at it",
+        "Action: sun[Cork]",
     ],
 )
 def test_what_counts_as_a_failed_call(ask, failed):
@@ -215,7 +192,7 @@ def test_a_filters_verdict_is_not_retried(ask, server):
 
 def test_what_follows_an_answers_doubtful_end_is_kept(ask):
     got = ask("Final Answer: 4\n\nObservation: it is even.")
-    assert got.content == "4\n\nObservation: it is even." and got.step.guessed
+    assert got.content == "4\n\nObservation: it is even."
 
 
 def test_labels_count_anywhere_once_the_prompt_asks_for_them(ask):
@@ -225,14 +202,18 @@ def test_labels_count_anywhere_once_the_prompt_asks_for_them(ask):
 
 def test_a_guess_is_flagged_or_refused(ask):
     text = '{"action": "tide", "action_input": {"port": "Cork"}, "urgent": true}'
-    got = ask(text)
+    got = ask(text, options={"strict": False})
     assert got.calls == CORK and got.step.guessed
-    assert ask(text, options={"strict": True}).step.reason == "needs_guess"
+    got = ask(text)
+    assert (got.calls, got.step.reason) == ([], "needs_guess")
 
 
 def test_a_cut_off_call_is_no_call_but_a_cut_off_answer_keeps_its_text(ask):
     got = ask(Reply({"content": HALF_A_CALL}, "length"))
     assert (got.calls, got.reason, got.step.reason) == ([], "length", "truncated")
+    header = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant to=functions.tide<|cha"
+    got = ask(Reply({"content": header}, "length"))
+    assert (got.content, got.reasoning, got.step.reason) == ("", "Hm.", "truncated")
     got = ask(Reply({"content": "Final Answer: At no"}, "length"))
     assert (got.content, got.reason, got.step) == ("At no", "length", None)
 
@@ -264,7 +245,7 @@ def test_errors_pass(ask):
     with pytest.raises(openai.NotFoundError, match="No such model"):
         ask("x", model="missing")
     with pytest.raises(openai.APIError, match="Overloaded"):
-        ask(BAD_CALL, Reply({}, body={"error": {"message": "Overloaded."}}, status=503))
+        ask(Reply({}, body={"error": {"message": "Overloaded."}}, status=503))
 
 
 def test_tools_that_cannot_be_read_pass_with_a_warning(ask):
@@ -379,14 +360,13 @@ def test_media_pass_after_the_text_that_was_held(server):
 
 
 def test_described_tools_and_history(ask, server):
-    function = {"name": "tide", "arguments": '{"port": "Sligo"}'}
-    calls = [{"id": name, "type": "function", "function": function} for name in "ab"]
+    calls = [native('{"port": "Sligo"}', id="a"), native('{"port": "Cobh"}', id="b")]
     history = [
         {"role": "developer", "content": "Be brief."},
         QUESTION,
         {"role": "assistant", "content": "Twice.", "tool_calls": calls},
-        {"role": "tool", "tool_call_id": "a", "content": "noon"},
         {"role": "tool", "tool_call_id": "b", "content": [{"type": "text", "text": "midnight"}]},
+        {"role": "tool", "tool_call_id": "a", "content": "noon"},
         {"role": "assistant", "content": "Noon."},
         QUESTION,
     ]
@@ -401,9 +381,9 @@ def test_described_tools_and_history(ask, server):
     system, *_, called, results, answered, last = server.requests[0]["messages"]
     assert got.calls == CORK and "tool_choice" not in server.requests[0]
     assert re.match(r"(?s)Be brief.*tide\(port: string\).*must call a tool", system["content"])
-    assert (
-        called["content"]
-        == "Thought: Twice." + '\nAction: tide\nAction Input: {"port": "Sligo"}' * 2
+    assert called["content"] == (
+        'Thought: Twice.\nAction: tide\nAction Input: {"port": "Sligo"}'
+        '\nAction: tide\nAction Input: {"port": "Cobh"}'
     )
     assert results == {"role": "user", "content": "Observation: noon\nObservation: midnight"}
     assert (answered["content"], last) == ("Final Answer: Noon.", QUESTION)

@@ -84,8 +84,6 @@ def test_the_zero_shot_agent_accepts_the_parser():
     ("reply", "received"),
     [
         ("plain[]", ""),
-        ('plain[{"a": "b"}]', '{"a": "b"}'),
-        ('plain[{"a": 1, "b": 2}]', '{"a": 1, "b": 2}'),
         ("plain[[1,2]]", "[1,2]"),
         ("by_schema[7]", {"n": 7}),
         ('tide[{"wrong": "key"}]', None),
@@ -108,6 +106,14 @@ def test_input_is_shaped_for_each_tool_or_retried(reply, received):
     assert executor(run, tools).invoke({"input": "?"})["output"] == "x"
     assert seen == ([] if received is None else [received])
     assert ("Wrong arguments" in run.prompts[1]) == (received is None)
+
+
+@pytest.mark.parametrize("given", ['{"a": "b"}', '{"a": 1, "b": 2}'])
+def test_an_object_for_a_plain_tool_is_a_guess(given):
+    tools, reply = [Tool("plain", str, "One string.")], f"Action: plain[{given}]"
+    assert ReActOutputParser(tools=tools, strict=False).parse(reply).tool_input == given
+    with pytest.raises(OutputParserException, match="needs_guess"):
+        ReActOutputParser(tools=tools).parse(reply)
 
 
 def test_several_actions_get_their_own_logs_and_lists_are_serialised():
@@ -180,8 +186,8 @@ def test_the_middlewares_retries_are_bounded():
         ("user", "!"),
     ]
     last = agent.invoke({"messages": history})["messages"][-1]
-    assert model.stops == [None] * 3 and "could not be read" in last.content
-    assert last.response_metadata["reactparse"]["text"] == "Hello"
+    assert model.stops == [None] * 3 and last.content == "Hello"
+    assert last.response_metadata["reactparse"]["reason"] == "no_decision"
     assert run.prompts[0].endswith(
         'Action Input: {"port": "Cork"}\nObservation: noon\nFinal Answer: Noon.\n!'
     )

@@ -2,7 +2,7 @@ import asyncio
 
 import openai
 import pytest
-from chat_server import HALF_A_CALL, Reply
+from chat_server import HALF_A_CALL, Reply, groq_error, llama_cpp_error
 from langchain_core.messages import convert_to_messages
 from openai.types.chat import ChatCompletionMessage
 
@@ -41,7 +41,7 @@ def test_a_model_that_refuses_stop(server, ask):
 
 
 @pytest.mark.parametrize("stream", [True, False])
-@pytest.mark.parametrize("reason", ["length", "abort", "error", "model_length"])
+@pytest.mark.parametrize("reason", ["length", "abort", "network_error", "guardrail_intervened"])
 def test_a_cut_off_call_does_not_run(server, ask, stream, reason):
     server.run.replies = [Reply({"content": HALF_A_CALL}, reason), "Final Answer: whole"]
     result = ask("any", stream=stream)
@@ -77,14 +77,14 @@ def test_content_as_a_list(server, ask_each_way):
 
 @pytest.mark.parametrize("content", [None, "Let me look.", "Thought: Both."])
 def test_native_calls_run(server, ask_each_way, content):
-    calls = [native('{"port": "Cork"}'), native({"port": "</tool_call>"}, 1)]
+    calls = [native('{"port": "Cork"}'), native({"port": "A </tool_call> b"}, 1)]
     rest = {"index": 0, "function": {"arguments": 'rk"}'}}
     deltas = [{"tool_calls": [call]} for call in (native('{"port": "Co'), calls[1], rest)]
     message = {"content": content, "tool_calls": calls}
     reply = Reply(message, "tool_calls", deltas=[{"content": content}, *deltas])
     server.run.replies = [reply, "Final Answer: x"]
     assert (ask_each_way().answer, len(server.requests)) == ("x", 2)
-    assert sorted(server.run.calls) == [("tide", "</tool_call>"), ("tide", "Cork")]
+    assert sorted(server.run.calls) == [("tide", "A </tool_call> b"), ("tide", "Cork")]
 
 
 @pytest.mark.parametrize("index", [0, None])
@@ -108,6 +108,7 @@ def test_a_cut_off_native_call_does_not_run(server, ask_each_way, arguments):
         (Reply({"refusal": "I cannot."}), "refused: I cannot."),
         (Reply({"content": [{"type": "refusal", "refusal": "I cannot."}]}), "refused: I cannot."),
         (Reply({}, body={"error": {"message": "No credit."}}), "No credit."),
+        (groq_error("It is noon."), "Failed to call"),
         (Reply({}, body={"object": "error", "message": "No credit."}), "No credit."),
     ],
 )
@@ -116,6 +117,32 @@ def test_a_refusal_or_an_error_body_ends_the_run(server, ask_each_way, reply, wo
     with pytest.raises(AgentError, match=words):
         ask_each_way()
     assert len(server.requests) == 1
+
+
+CALL = '<tool_call>{"name": "tide", "arguments": {"port": "Cork"}}</tool_call>'
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply({"reasoning_content": f"I need the table.\n{CALL}"}),
+        Reply({"tool_calls": [native("{'port': 'Cork',}")]}),
+        groq_error(f"I stop here.\n{CALL}"),
+        llama_cpp_error(CALL),
+    ],
+)
+def test_a_call_runs_wherever_it_stands(server, ask_each_way, reply):
+    server.run.replies = [reply, "Final Answer: x"]
+    assert (ask_each_way().answer, server.run.calls) == ("x", [("tide", "Cork")])
+    assert len(server.requests) == 2 and "stop" in server.requests[1]
+
+
+@pytest.mark.parametrize(
+    "reply", [Reply({"tool_calls": [native('{"port": 12')]}, "tool_calls"), groq_error(HALF_A_CALL)]
+)
+def test_half_a_call_does_not_run_wherever_it_stands(server, ask_each_way, reply):
+    server.run.replies = [reply, "Final Answer: x"]
+    assert (ask_each_way().answer, server.run.calls) == ("x", [])
 
 
 DRAFT = "Maybe\nAction: tide[Sligo]\n</think>"

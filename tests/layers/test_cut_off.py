@@ -3,8 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from reactparse.adapters._shared import was_cut_off
-from reactparse.adapters._stream_watch import StreamWatch
+from reactparse.adapters._replies.endings import StreamWatch, was_cut_off
 
 FinishReason = Enum("FinishReason", "STOP MAX_TOKENS")
 OPENAI_STYLE = (
@@ -16,6 +15,9 @@ OPENAI_STYLE = (
     "report",
     [
         *({"finish_reason": reason} for reason in OPENAI_STYLE.split()),
+        {"finish_reason": "a_reason_of_tomorrow"},
+        {"finish_reason": "lengthlength"},
+        {"finish_reason": "stop", "provider_specific_fields": {"native_finish_reason": "error"}},
         {"stop_reason": "refusal"},
         {"stop_reason": "model_context_window_exceeded"},
         {"delta": {"stop_reason": "max_tokens"}},
@@ -40,6 +42,10 @@ def test_ways_to_say_cut_off(report):
         {"choices": []},
         {"finish_reason": "stop", "stop_reason": 128001},
         {"finish_reason": FinishReason.STOP},
+        {"finish_reason": "stop", "stop_reason": "\nObservation:"},
+        {"finish_reason": "stopstop"},
+        {"finish_reason": "null"},
+        {"response": {"status": "in_progress"}},
         {"stop_reason": "end_turn"},
         {"status": "completed"},
     ],

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from chat_server import native
 
 from reactparse import parse_react
 from reactparse.adapters.openai import recover_calls, to_message
@@ -46,7 +47,7 @@ def test_calls_left_as_text_are_recovered():
         {"content": "Hello"},
         {"content": None},
         {"content": "Action: f[x"},
-        {"content": "Action: f[x]", "tool_calls": [{}]},
+        {"content": "Action: f[x]", "tool_calls": [native('{ "a":1 }', "g")]},
     ],
 )
 def test_other_messages_stay_as_they_are(message):
@@ -63,24 +64,25 @@ CALL = '<tool_call>{"name": "f", "arguments": {}}</tool_call>'
         (f"<think>Secret.</think>\nLet me look.\n{CALL}", "Secret.", "Let me look."),
         (f"Secret.</think>\nLet me look.\n{CALL}", "Secret.", "Let me look."),
         ("<think>Secret.</think>\nThought: Go.\nAction: f[]", "Secret.", "Go."),
-        (f"<think>Secret.\n{CALL}", "Secret.", None),
-        (f"<think>One.</think>Hm.\n<think>Two.</think>Go.\n{CALL}", "One.\nHm.\nTwo.", "Go."),
+        (f"<think>One.</think>Hm.\n<think>Two.</think>Go.\n{CALL}", "One.\nTwo.", "Hm.\nGo."),
         (f"[THINK]Not </think> yet.[/THINK]Go.\n{CALL}", "Not </think> yet.", "Go."),
         (f"Let me look.\n{CALL}", None, "Let me look."),
     ],
 )
 def test_reasoning_never_becomes_content(text, reasoning, content):
-    for message in (recover_calls({"content": text}), to_message(parse_react(text))):
+    for message in (
+        recover_calls({"content": text}),
+        to_message(parse_react(text)),
+    ):
         assert functions(message) == [("f", "{}")]
         assert (message.get("reasoning_content"), message["content"]) == (reasoning, content)
 
 
-@pytest.mark.parametrize(
-    ("text", "content"), [(f"Secret.\n{CALL}", None), (f"Secret.</think>Go.\n{CALL}", "Go.")]
-)
-def test_reasoning_that_the_prompt_opened(text, content):
-    message = recover_calls({"content": text}, thinking=True)
-    assert (message["reasoning_content"], message["content"]) == ("Secret.", content)
+def test_reasoning_that_the_prompt_opened():
+    message = recover_calls({"content": f"Secret.</think>Go.\n{CALL}"}, thinking=True)
+    assert (message["reasoning_content"], message["content"]) == ("Secret.", "Go.")
+    step = parse_react(f"Secret.\n{CALL}", thinking=True, strict=False)
+    assert to_message(step)["content"] is None
 
 
 def test_reasoning_that_the_server_set_apart_is_kept():
@@ -119,3 +121,16 @@ def test_a_cut_off_call_is_not_recovered():
 def test_anthropics_own_calls_are_left_alone():
     message = {"content": [{"type": "text", "text": CALL}, {"type": "tool_use", "name": "g"}]}
     assert recover_calls(message) == message
+
+
+def test_a_call_that_ends_the_reasoning_is_recovered():
+    message = recover_calls({"content": None, "reasoning_content": f"Hm.\n{CALL}"})
+    assert functions(message) == [("f", "{}")]
+
+
+def test_native_calls_are_mended_or_taken_out():
+    message = {"content": "</tool_call>", "tool_calls": [native("{'a': 1,}", "f<|channel|>x")]}
+    mended = recover_calls(message)
+    assert (mended["content"], mended["tool_calls"]) == (None, [native('{"a": 1}', "f")])
+    refused = recover_calls(message, truncated=True)
+    assert "tool_calls" not in refused and refused["reactparse"]["reason"] == "truncated"

@@ -8,7 +8,7 @@ import pydantic_ai
 import pytest
 from autogen_agentchat.agents import AssistantAgent
 from autogen_ext.models.openai import OpenAIChatCompletionClient
-from chat_server import serve
+from chat_server import calling, native, serve
 from messy_run import CALLS
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -94,3 +94,12 @@ class TestARun:
 
         with pytest.raises(Exception, match="does not support tools"):
             run(AS_PROMPTED, "no-tools")
+
+    def test_our_reasoning_is_not_sent_back(self, run):
+        _, seen = run(AS_TRAINED, "any", http_client=async_http_client())
+        assert "The table first" not in seen.prompts[1]
+
+    def test_a_broken_native_call(self, run):
+        replies = [calling(native("{'port': 'Cork',}", "tide<|channel|>commentary")), ANSWER]
+        answer, seen = run(replies, "any", http_client=async_http_client())
+        assert (answer, seen.calls) == (ANSWER, CALLS[:1])

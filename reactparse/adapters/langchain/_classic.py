@@ -9,7 +9,8 @@ from ..._core.results.steps import Call, Final, Step, Unknown
 from ..._core.tools.definitions import ONE_STRING
 from ...prompts import instructions
 from ...prompts._history import said, without_reasoning
-from .._shared import make_parser, needs, was_cut_off
+from .._shared import make_parser, needs
+from ._endings import is_cut_text, listen, says_cut_off
 
 with needs("langchain-classic", "langchain"):
     try:
@@ -35,14 +36,16 @@ class ReActOutputParser(AgentOutputParser):
     def __init__(self, parser: Parser | None = None, **options: Any) -> None:
         super().__init__()
         self._parser = make_parser(parser, options)
+        listen()
 
     def parse(self, text: str) -> Parsed:  # type: ignore[override]
-        return self._translate(self._parser.parse(text))
+        return self._translate(self._parser.parse(text, truncated=is_cut_text(text)))
 
     def parse_result(self, result: list[Generation], *, partial: bool = False) -> Parsed:  # type: ignore[override]
         first = result[0]
         metadata = getattr(getattr(first, "message", None), "response_metadata", {})
-        truncated = was_cut_off({**metadata, **(first.generation_info or {})})
+        truncated = says_cut_off({**metadata, **(first.generation_info or {})})
+        truncated = truncated or is_cut_text(str(first.text))
         return self._translate(self._parser.parse(str(first.text), truncated=truncated))
 
     def get_format_instructions(self) -> str:

@@ -1,7 +1,14 @@
-"""Steps as LangChain's messages."""
+"""Steps as LangChain's messages, and those as replies to judge."""
 
-from ..._core.results.steps import Action, Final, Step
-from .._shared import call_id, keywords, needs
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+
+from ..._core.results.steps import Action, Call, Final, Step
+from .._replies.verdict import Reply
+from .._shared import Json, call_id, keywords, needs, reasoning_text
+from ._endings import says_cut_off
 
 with needs("langchain-core", "langchain"):
     from langchain_core.messages import AIMessage
@@ -15,3 +22,27 @@ def to_ai_message(step: Step) -> AIMessage:
         raise ValueError(f"the reply is no decision ({step.reason}); send this back: {step.hint}")
     calls = [{"name": call.tool, "args": keywords(call), "id": call_id()} for call in step.calls]
     return AIMessage(step.text, tool_calls=calls)
+
+
+def reply_of(message: AIMessage) -> Reply:
+    """LangChain closes the JSON of a streamed native call itself, however it was cut."""
+    native = [*message.tool_calls, *message.invalid_tool_calls]
+    calls = [{"function": {"name": call["name"], "arguments": call["args"]}} for call in native]
+    reasoning = reasoning_text(message.additional_kwargs)
+    return Reply(str(message.text), reasoning, calls, says_cut_off(message.response_metadata))
+
+
+def without_words(step: Step) -> Json:
+    """The stored step, less all that the model wrote: no middleware would redact it there."""
+    bare = replace(step, text="", thought="")
+    if isinstance(bare, Action):
+        bare.calls = tuple(Call(call.tool) for call in bare.calls)
+        return {**bare.to_dict(), "digest": digest(getattr(step, "calls", ()))}
+    blank = {"answer": ""} if isinstance(bare, Final) else {"hint": ""}
+    return bare.to_dict() | blank
+
+
+def digest(calls: Iterable[Call]) -> str:
+    """It shows later whether a middleware has edited the calls."""
+    spelt = json.dumps([[call.tool, keywords(call)] for call in calls], sort_keys=True, default=str)
+    return sha256(spelt.encode()).hexdigest()[:16]

@@ -8,14 +8,17 @@ from typing import Any, cast
 
 from ..._core.engine.options import check_count
 from ..._core.parser import Parser
-from ..._core.results.steps import Action, Call, Final, Step, Unknown, from_dict
+from ..._core.results.steps import Action, Call, Final, Step, Unknown
 from ...prompts._format import Format, Style
 from ...prompts._history import said, thought_said, without_reasoning
 from ...prompts._retries import retry_hint
 from ...prompts._stops import Stops, lost_closer
-from .._shared import keywords, make_parser, needs, was_cut_off, with_tools
+from .._replies.reading import Reading, Setting
+from .._replies.sorting import sort_text
+from .._replies.verdict import Reply, judge
+from .._shared import keywords, make_parser, needs, with_tools
 from .._text_tools import Message, TextTools
-from ._messages import to_ai_message
+from ._messages import digest, reply_of, to_ai_message, without_words
 from ._structured import AnswerFormat
 
 with needs("langchain", "langchain"):
@@ -33,6 +36,7 @@ with needs("langchain", "langchain"):
     from langchain_core.tools import Tool
 
 _MOST_STOP_WORDS = 4  # that OpenAI's API takes
+_NATIVE_KEYS = ("tool_calls", "function_call")
 
 
 class ReActMiddleware(AgentMiddleware[Any, Any]):
@@ -93,6 +97,7 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
         )
         plain = {t.name for t in request.tools if isinstance(t, Tool) and t.args_schema is None}
         exchange = _Exchange(parser, form, as_text, self._max_retries, plain, answer)
+        exchange.results = [str(m.text) for m in request.messages if isinstance(m, ToolMessage)]
         if self._stop:
             exchange.stop_at(Stops(parser, form.stop_words()[0], _earlier_steps(parser, request)))
         return exchange
@@ -105,11 +110,9 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
             return message
         text = str(message.text)
         calls = [Call(call["name"], call["args"]) for call in message.tool_calls]
-        stored = message.response_metadata.get("reactparse")
-        if (
-            calls and stored and isinstance(step := from_dict(stored), Action)
-        ):  # `text` spells its calls
-            if calls == [Call(call.tool, keywords(call)) for call in step.calls]:
+        stored = message.response_metadata.get("reactparse", {}).get("digest")
+        if calls and stored:  # `text` spells its calls
+            if digest(calls) == stored:
                 return AIMessage(without_reasoning(self._parser, text))
             text = thought_said(self._parser, self._parser.parse(text))
         elif calls and isinstance(
@@ -181,6 +184,7 @@ class _Exchange:
         self.plain = plain  # the tools that raise unless they get exactly one string
         self.answer = answer
         self.usage: Any = None
+        self.results: list[str] = []  # what the tools have returned
         self.refused: list[Step] = []
         self.stops: Stops | None = None
         self.unstopped = request
@@ -194,18 +198,25 @@ class _Exchange:
     def read(self, response: ModelResponse[Any]) -> ModelResponse[Any] | None:
         """The response to pass on, or None if `request` is now a retry."""
         reply = response.result[0]
-        if not isinstance(reply, AIMessage) or reply.tool_calls:
+        if not isinstance(reply, AIMessage):
             return response
+        sent = reply_of(reply)
+        has_bound_tools = self.request.response_format or self.request.tools
+        if reply.tool_calls and has_bound_tools and not sent.cut_off:
+            return response  # of a ToolStrategy or a provider's own tool, which the parser lacks
         if reply.usage_metadata:
             self.usage = add_usage(self.usage, reply.usage_metadata)
-        text, truncated = str(reply.text), was_cut_off(reply.response_metadata)
-        if not truncated:
-            text += lost_closer(self.parser, text, _own_stop_words(self.unstopped))
+        if not sent.cut_off:
+            sent.text += lost_closer(self.parser, sent.text, _own_stop_words(self.unstopped))
         if stops := self.stops:
             self.request, self.stops = self.unstopped, None
-            if not truncated and stops.may_have_cut(text):
+            if not (sent.cut_off or sent.calls) and stops.may_have_cut(sent.text):
                 return None
-        step: Step = self.parser.parse(text, truncated=truncated)
+        step, calls = judge(sent, self.parser, self.results)
+        if reply.tool_calls and calls == sent.calls:
+            return response
+        if "echoed_call" in step.repairs:
+            self.results = []  # if the model writes it again, it is meant
         structured = response.structured_response
         if self.answer and isinstance(step, Final):
             try:
@@ -233,7 +244,20 @@ class _Exchange:
         if isinstance(step, (Action, Final)):
             message = to_ai_message(step)
         else:  # an exception would end the run and lose its state
-            message = AIMessage(f"The model's reply could not be read ({step.reason}).")
+            message = AIMessage(self._last_words(sent, step))
         message.id, message.name, message.usage_metadata = reply.id, reply.name, self.usage
-        message.response_metadata = {**reply.response_metadata, "reactparse": step.to_dict()}
+        message.response_metadata = {**reply.response_metadata, "reactparse": without_words(step)}
+        message.additional_kwargs = {
+            key: value for key, value in reply.additional_kwargs.items() if key not in _NATIVE_KEYS
+        }
         return ModelResponse([message], structured)
+
+    def _last_words(self, sent: Reply, step: Unknown) -> str:
+        """The answer, if the reply has one. Of a failed call, the words beside it and a notice."""
+        setting = Setting(self.parser.replace(plain_text="final"), prompted=True)
+        reading = Reading(sent.text, setting, sent.cut_off)
+        has_failed = reading.is_call or bool(sent.calls)
+        words, _ = sort_text(reading, has_calls=has_failed)
+        if words.strip() and not has_failed:
+            return words
+        return f"{words}\n\nThe model's reply could not be read ({step.reason}).".strip()

@@ -4,12 +4,17 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..._core.engine.layout import Layout
 from ..._core.engine.options import check_count
 from ..._core.parser import Parser
-from ..._core.results.steps import Action, Final, Step
+from ..._core.results.steps import Action, Final, Step, Unknown
 from ..._core.tools.definitions import field_of
-from .._shared import content_text, make_parser, reasoning_text, tool_calls, was_cut_off
+from .._replies.chat import judge_chat
+from .._replies.endings import was_cut_off
+from .._replies.reading import Reading, Setting
+from .._replies.sorting import sort_text
+from .._replies.verdict import Reply
+from .._shared import Json, as_dict, content_text, make_parser, reasoning_text, tool_call
+from ._history import note_reasoning
 from ._model import Requests
 
 __all__ = ["async_http_client", "chat_model", "http_client", "recover_calls", "to_message"]
@@ -26,12 +31,13 @@ def http_client(
 
     Calls that the server left as text become `tool_calls`, and reasoning `reasoning_content`. A
     failed call is asked for again up to `max_retries` times. With `describe_tools`, the server
-    is sent the tools, and earlier calls and results, as text. Takes a `Parser`, or its options.
+    is sent the tools, and earlier calls and results, as text. Takes a `Parser`, or its options,
+    and those of httpx's client, such as `verify`, `proxy` and `timeout`.
     """
     from ._client import MendingClient
 
     retries = check_count("max_retries", max_retries, 0)
-    return MendingClient(make_parser(parser, options), describe_tools, retries)
+    return MendingClient(parser, describe_tools, retries, options)
 
 
 def async_http_client(
@@ -45,7 +51,7 @@ def async_http_client(
     from ._client import AsyncMendingClient
 
     retries = check_count("max_retries", max_retries, 0)
-    return AsyncMendingClient(make_parser(parser, options), describe_tools, retries)
+    return AsyncMendingClient(parser, describe_tools, retries, options)
 
 
 def to_message(step: Step, *, input_key: str = "input") -> dict[str, Any]:
@@ -58,31 +64,15 @@ def to_message(step: Step, *, input_key: str = "input") -> dict[str, Any]:
         return {"role": "assistant", "content": step.answer}
     if not isinstance(step, Action):
         raise ValueError(f"the reply is no decision ({step.reason}); send this back: {step.hint}")
-    return _call_message(step, Parser(), input_key)
-
-
-def _call_message(
-    step: Action, parser: Parser, input_key: str = "input", earlier_reasoning: str = ""
-) -> dict[str, Any]:
-    visible = _visible_thought(step, parser)
-    calls = tool_calls(step, input_key)
-    message = {"role": "assistant", "content": visible or None, "tool_calls": calls}
-    if reasoning := f"{earlier_reasoning}\n{step.thought.removesuffix(visible)}".strip():
-        message["reasoning_content"] = reasoning
-    return message
-
-
-def _visible_thought(step: Action, parser: Parser) -> str:
-    """The end of the thought, which follows the last reasoning. In doubt, nothing is visible."""
-    if "reasoning" not in step.repairs:
-        return step.thought
-    layout = Layout(step.text, parser._grammar, False)
-    parts = [part for part in layout.parts() if part.span[0] < layout.decision.start]
-    last = max((at for at, part in enumerate(parts) if part.kind == "reasoning"), default=None)
-    if last is None and "reasoning" not in layout.step.repairs:
-        return ""  # the prompt opened it, which this parser was not told
-    visible = "\n".join(part.text for part in parts[last:] if part.kind == "thought")
-    return visible if step.thought.endswith(visible) else ""
+    content, reasoning = step.thought, ""
+    if "reasoning" in step.repairs:
+        reading = Reading(step.text, Setting(Parser(strict=False)), False)
+        content, reasoning = sort_text(reading, has_calls=True, shows_thought=True)
+        if not (reasoning and reading.is_call):  # the step's own parser knew more: show nothing
+            content, reasoning = "", step.thought
+    calls = [tool_call(call, input_key) for call in step.calls]
+    message = {"role": "assistant", "content": content or None, "tool_calls": calls}
+    return message | ({"reasoning_content": note_reasoning("", reasoning)} if reasoning else {})
 
 
 def recover_calls(
@@ -90,11 +80,12 @@ def recover_calls(
 ) -> dict[str, Any]:
     """The message as a dict, with the calls that a server left as text moved to `tool_calls`.
 
-    A message that has calls already, or whose content is no readable call, comes back as it is.
+    Native calls are mended. If one cannot be, all are taken out, and `reactparse` has the step
+    with its hint. Any other message with no readable call comes back as it is.
     `truncated` says that the reply was cut off; Anthropic's messages say so themselves.
     """
     if hasattr(message, "model_dump"):
-        message = message.model_dump(exclude_none=True)
+        message = as_dict(message)
     if not isinstance(message, Mapping) or "choices" in message:
         raise TypeError("recover_calls takes one message, such as completion.choices[0].message")
     if "message" in message:
@@ -103,19 +94,26 @@ def recover_calls(
         )
     if "delta" in message:
         raise TypeError("recover_calls takes a whole message, not a piece of a stream")
-    content = message.get("content")
+    return _recovered(dict(message), make_parser(parser, options), truncated)
+
+
+def _recovered(message: Json, parser: Parser, truncated: bool) -> Json:
+    content, native = message.get("content"), list(map(as_dict, message.get("tool_calls") or ()))
     parts = content if isinstance(content, list) else ()
-    if not (
-        message.get("tool_calls") or any(field_of(part, "type") == "tool_use" for part in parts)
-    ):
-        parser = make_parser(parser, options)
-        step = parser.parse(content_text(content), truncated=truncated or was_cut_off(message))
-        if isinstance(step, Action):
-            return {
-                **message,
-                **_call_message(step, parser, earlier_reasoning=reasoning_text(message)),
-            }
-    return dict(message)
+    if any(field_of(part, "type") == "tool_use" for part in parts):
+        return message
+    text, reasoning = content_text(content), reasoning_text(message)
+    reply = Reply(text, reasoning, native, truncated or was_cut_off(message))
+    outcome = judge_chat(reply, Setting(parser), shows_thought=True)
+    if native and isinstance(outcome.step, Unknown):
+        del message["tool_calls"]
+        return {**message, "content": content or "", "reactparse": outcome.step.to_dict()}
+    if not outcome.calls or (outcome.calls == native and outcome.content == text):
+        return message
+    if reasoning := note_reasoning(reasoning, outcome.reasoning):
+        message["reasoning_content"] = reasoning
+    calls = {"role": "assistant", "content": outcome.content or None, "tool_calls": outcome.calls}
+    return message | calls
 
 
 def chat_model(

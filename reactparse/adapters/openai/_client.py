@@ -1,19 +1,25 @@
 """The OpenAI SDK's own HTTP clients, with chat completions mended on their way back."""
 
+import inspect
 import json
+import time
 import warnings
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from datetime import timedelta
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..._core.parser import Parser
-from .._shared import needs
+from .._replies.places import failed_generation
+from .._shared import Json, make_parser, needs
+from ._chunks import Chunks, as_events
+from ._exchange import Exchange
 from ._request import ChatRequest
-from ._response import Exchange
+from ._sse import EventReader, encoded
 
 with needs("openai", "openai"):
     from openai import DefaultAsyncHttpxClient, DefaultHttpxClient
-    from openai._streaming import SSEDecoder
 
 if TYPE_CHECKING:
     import httpx as http
@@ -21,47 +27,69 @@ else:  # httpx for SDK 2, and httpx2 for SDK 3
     http = import_module(DefaultHttpxClient.__base__.__module__.partition(".")[0])
 
 _OF_THE_BYTES = ("content-length", "content-encoding", "transfer-encoding")
+_TRANSPORT_OPTIONS = frozenset(inspect.signature(http.Client).parameters)
 
 
 class Mending:
     """What the two clients share: all but the waiting."""
 
-    def __init__(self, parser: Parser, describe_tools: bool, max_retries: int) -> None:
-        super().__init__()
-        self._mending = parser, describe_tools, max_retries
+    def __init__(
+        self, parser: Parser | None, describe_tools: bool, max_retries: int, options: Json
+    ) -> None:
+        transport = {key: options.pop(key) for key in _TRANSPORT_OPTIONS & options.keys()}
+        self._mending = make_parser(parser, options), describe_tools, max_retries
+        self._has_warned = False
+        super().__init__(**transport)
 
-    def _exchange(self, request: http.Request) -> Exchange | None:
-        if request.method != "POST" or not request.url.path.endswith("/chat/completions"):
+    def _talk(self, request: http.Request) -> "_Talk | None":
+        path = request.url.path if request.method == "POST" else ""
+        if path.endswith("/responses") and not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                "reactparse mends only chat completions, and this request uses the Responses API. "
+                "Use OpenAIChatModel in Pydantic AI, or OpenAIChatCompletionsModel in the Agents "
+                "SDK.",
+                stacklevel=2,
+            )
+        if not path.endswith("/chat/completions"):
             return None
-        parser, describe_tools, max_retries = self._mending
         try:
-            chat = ChatRequest(json.loads(request.content), parser, describe_tools)
+            return _Talk(request, *self._mending)
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             warnings.warn(
                 f"reactparse passes on a request that it cannot read: {error!r}", stacklevel=2
             )
             return None
-        return Exchange(chat, max_retries)
 
 
 class MendingClient(Mending, DefaultHttpxClient):
     def send(self, request: http.Request, *, stream: bool = False, **options: Any) -> http.Response:
         send = super().send
-        if not (exchange := self._exchange(request)):
+        if not (talk := self._talk(request)):
             return send(request, stream=stream, **options)
 
         def ask() -> http.Response:
-            return send(_asking(request, exchange), stream=stream, **options)
+            response = send(talk.request(), stream=True, **options)
+            if not _is_stream(response):
+                try:
+                    response.read()
+                finally:
+                    response.close()
+            return response
 
         while True:
-            response = ask()
+            try:
+                response = ask()
+            except http.RequestError:
+                if talk.standing:
+                    return talk.standing
+                raise
             if _is_stream(response):
-                response = _like(response, stream=_Events(exchange, response, ask))
+                response = _Events(talk, response, ask).response
                 if not stream:
                     response.read()
                 return response
-            response.read()
-            if mended := _whole(response, exchange):
+            if mended := talk.whole(response):
                 return mended
 
 
@@ -70,46 +98,106 @@ class AsyncMendingClient(Mending, DefaultAsyncHttpxClient):
         self, request: http.Request, *, stream: bool = False, **options: Any
     ) -> http.Response:
         send = super().send
-        if not (exchange := self._exchange(request)):
+        if not (talk := self._talk(request)):
             return await send(request, stream=stream, **options)
 
         async def ask() -> http.Response:
-            return await send(_asking(request, exchange), stream=stream, **options)
+            response = await send(talk.request(), stream=True, **options)
+            if not _is_stream(response):
+                try:
+                    await response.aread()
+                finally:
+                    await response.aclose()
+            return response
 
         while True:
-            response = await ask()
+            try:
+                response = await ask()
+            except http.RequestError:
+                if talk.standing:
+                    return talk.standing
+                raise
             if _is_stream(response):
-                response = _like(response, stream=_Events(exchange, response, ask))
+                response = _Events(talk, response, ask).response
                 if not stream:
                     await response.aread()
                 return response
-            await response.aread()
-            if mended := _whole(response, exchange):
+            if mended := talk.whole(response):
                 return mended
 
 
-class _Events(http.SyncByteStream, http.AsyncByteStream):
-    """The mended stream, which runs on through the retries."""
+class _Talk:
+    """An exchange over HTTP. `standing` is the response to give if a retry fails."""
 
-    def __init__(self, exchange: Exchange, response: http.Response, ask: Any) -> None:
-        self._exchange, self._response, self._ask = exchange, response, ask
-        self._rest = bytearray()  # the start of an event
+    def __init__(
+        self, request: http.Request, parser: Parser, describe_tools: bool, retries: int
+    ) -> None:
+        self._given, self._body = request, json.loads(request.content)
+        self._started = time.perf_counter()
+        self.exchange = Exchange(ChatRequest(self._body, parser, describe_tools), retries)
+        self.standing: http.Response | None = None
+
+    def request(self) -> http.Request:
+        """The caller's own if nothing has changed, since its bytes may be signed."""
+        given, body = self._given, self.exchange.request.body
+        self.exchange.asks_again = False
+        if body == self._body:
+            return given
+        headers, content = _without_sizes(given.headers), json.dumps(body).encode()
+        return http.Request(
+            "POST", given.url, headers=headers, content=content, extensions=given.extensions
+        )
+
+    def whole(self, response: http.Response) -> http.Response | None:
+        """The response to give, which is the server's own if nothing changes; None to ask again."""
+        exchange, body = self.exchange, _json_of(response)
+        if response.is_success and body.get("choices"):
+            mended = exchange.whole(body)
+            self.standing = response if mended == body else self._made(response, mended)
+        elif generation := failed_generation(body):
+            if completion := exchange.from_error(generation):
+                return self._made(response, completion, bool(self._body.get("stream")))
+        elif response.status_code in (400, 422) and "reasoning_content" in response.text:
+            exchange.asks_again = not self.standing and exchange.request.drop_reasoning()
+        self.standing = self.standing or response
+        return None if exchange.asks_again else self.standing
+
+    def _made(self, like: http.Response, completion: Json, streams: bool = False) -> http.Response:
+        content = encoded(as_events(completion)) if streams else json.dumps(completion).encode()
+        response = _like(like, content=content)
+        response.headers["content-type"] = "text/event-stream" if streams else "application/json"
+        response.elapsed = self.elapsed()
+        return response
+
+    def elapsed(self) -> timedelta:
+        return timedelta(seconds=time.perf_counter() - self._started)
+
+
+class _Events(http.SyncByteStream, http.AsyncByteStream):
+    """The body of `response`: the mended stream, which runs on through the retries."""
+
+    def __init__(self, talk: _Talk, source: http.Response, ask: Any) -> None:
+        self.response = _like(source, stream=self)
+        self._talk, self._source, self._ask = talk, source, ask
+        self._chunks, self._reader = Chunks(talk.exchange), EventReader()
         self._iterator: AsyncIterator[bytes] | None = None
 
     def __iter__(self) -> Iterator[bytes]:
-        while _is_stream(self._response):
-            for data in self._response.iter_bytes():
-                if mended := self._mended(data):
-                    yield mended
-                if self._exchange.done:
-                    break
-            last, asks_again = self._last()
-            yield last
-            self._response.close()
-            if not asks_again:
-                return
-            self._response = self._ask()
-        yield _error_event(self._response, self._response.read())
+        is_retry = False
+        while not is_retry or self._talk.exchange.asks_again:
+            error = None
+            try:
+                if is_retry:
+                    self._source.close()
+                    self._source = self._ask()
+                for data in self._source.iter_bytes():
+                    yield self._mended(data)
+                    if self._chunks.done:
+                        break
+            except http.RequestError as dropped:
+                error = dropped
+            yield from self._last(error)
+            is_retry = True
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         """SDK 3 asks once more after [DONE], to drain the body and so keep the connection."""
@@ -117,104 +205,73 @@ class _Events(http.SyncByteStream, http.AsyncByteStream):
         return self._iterator
 
     async def _asynchronously(self) -> AsyncIterator[bytes]:
-        while _is_stream(self._response):
-            async for data in (pieces := self._response.aiter_bytes()):
-                if mended := self._mended(data):
-                    yield mended
-                if self._exchange.done:
-                    break
-            last, asks_again = self._last()
-            yield last
-            while not asks_again and await anext(pieces, None) is not None:
+        is_retry = False
+        while not is_retry or self._talk.exchange.asks_again:
+            error = pieces = None
+            try:
+                if is_retry:
+                    await self._source.aclose()
+                    self._source = await self._ask()
+                async for data in (pieces := self._source.aiter_bytes()):
+                    yield self._mended(data)
+                    if self._chunks.done:
+                        break
+            except http.RequestError as dropped:
+                error = dropped
+            for data in self._last(error):
+                yield data
+            is_retry = True
+        with suppress(http.RequestError):
+            while pieces and await anext(pieces, None) is not None:
                 pass
-            await self._response.aclose()
-            if not asks_again:
-                return
-            self._response = await self._ask()
-        yield _error_event(self._response, await self._response.aread())
 
     def _mended(self, data: bytes) -> bytes:
         """What to send for the events that these bytes finish."""
-        exchange, rest = self._exchange, self._rest
-        if exchange.usual and not rest and (usual := exchange.usual.mended(data)) is not None:
-            return usual  # most reads bring one event
-        rest += data
-        if b"\n" not in data:
+        if not _is_stream(self._source):
             return b""
-        *events, rest[:] = bytes(rest).replace(b"\r\n", b"\n").split(b"\n\n")
-        sent = []
-        for event in events:
-            usual = exchange.usual.mended(event + b"\n\n") if exchange.usual else None
-            sent.append(self._decoded(event + b"\n\n") if usual is None else usual)
-        return b"".join(sent)
+        return encoded(sent for one in self._reader.feed(data) for sent in self._chunks.event(one))
 
-    def _decoded(self, data: bytes) -> bytes:
-        events, exchange = SSEDecoder().iter_bytes(iter([data])), self._exchange
-        return b"".join([_encoded(exchange.event(event.data), event.event) for event in events])
-
-    def _last(self) -> tuple[bytes, bool]:
-        """What to send when a response has ended, and whether to ask again."""
-        rest, self._rest = self._decoded(bytes(self._rest)), bytearray()
-        last = self._exchange.end()
-        return rest + _encoded(last or ()), last is None
+    def _last(self, error: Exception | None) -> Iterator[bytes]:
+        """What was held goes out first, and only then a dropped connection's error."""
+        chunks = self._chunks
+        if not (error or _is_stream(self._source)):  # a retry was refused
+            chunks.event(json.dumps({"error": _json_of(self._source).get("error") or "refused"}))
+        is_fatal, self._reader = not chunks.can_fall_back, EventReader()
+        yield encoded(chunks.end(is_dropped=bool(error)))
+        if error and is_fatal:
+            raise error
 
     def close(self) -> None:
-        self._response.close()
+        self.response.elapsed = self._talk.elapsed()
+        self._source.close()
 
     async def aclose(self) -> None:
-        await self._response.aclose()
-
-
-def _asking(request: http.Request, exchange: Exchange) -> http.Request:
-    """The request with the exchange's body."""
-    content = json.dumps(exchange.request.body).encode()
-    headers = _without_sizes(request.headers)
-    return http.Request(
-        "POST", request.url, headers=headers, content=content, extensions=request.extensions
-    )
+        self.response.elapsed = self._talk.elapsed()
+        await self._source.aclose()
 
 
 def _is_stream(response: http.Response) -> bool:
     return response.is_success and "event-stream" in response.headers.get("content-type", "")
 
 
-def _whole(response: http.Response, exchange: Exchange) -> http.Response | None:
-    """The response to give, which is the server's own if nothing changes; None to ask again."""
+def _json_of(response: http.Response) -> Json:
     try:
-        completion = response.json()
+        body = response.json()
     except ValueError:
-        return response
-    if not (response.is_success and isinstance(completion, dict) and completion.get("choices")):
-        return response
-    mended = exchange.whole(completion)
-    if mended is None or mended == completion:
-        return None if mended is None else response
-    changed = _like(response, content=json.dumps(mended).encode())
-    changed.elapsed = response.elapsed
-    return changed
+        return {}
+    return body if isinstance(body, dict) else {}
 
 
 def _like(response: http.Response, **body: Any) -> http.Response:
     return http.Response(
-        response.status_code,
+        response.status_code if response.is_success else 200,
         headers=_without_sizes(response.headers),
         request=response.request,
-        extensions=response.extensions,
+        extensions=response.extensions if response.is_success else {},
+        history=response.history,
         **body,
     )
 
 
 def _without_sizes(headers: http.Headers) -> list[tuple[bytes, bytes]]:
     return [(key, value) for key, value in headers.raw if key.decode().lower() not in _OF_THE_BYTES]
-
-
-def _encoded(events: Iterable[str], name: str | None = None) -> bytes:
-    head = f"event: {name}\ndata: " if name else "data: "
-    return "".join([head + data.replace("\n", "\ndata: ") + "\n\n" for data in events]).encode()
-
-
-def _error_event(response: http.Response, body: bytes) -> bytes:
-    """The status of a stream is long sent when its retry is refused. The SDK raises on this."""
-    said = body.decode(errors="replace")
-    message = f"The retry of a failed tool call got status {response.status_code}: {said}"
-    return _encoded([json.dumps({"error": {"message": message, "code": response.status_code}})])

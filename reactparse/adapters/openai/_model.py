@@ -1,15 +1,18 @@
 """The requests of `chat_model`, and their responses as the chunks that `Agent` reads."""
 
 import json
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from contextlib import aclosing
 from typing import Any
 
-from ..._core.parser import parse_react
+from ..._core.parser import Parser, parse_react
 from ..._core.results.steps import Unknown
 from ..._core.tools.definitions import field_of
 from ...agent._events import Aside, Truncated
-from .._shared import content_text, reasoning_text, was_cut_off
-from .._stream_watch import StreamWatch
+from .._replies.endings import StreamWatch, was_cut_off
+from .._replies.places import NativeCalls, closing_call, failed_generation, native_texts
+from .._replies.reading import Reading, Setting
+from .._shared import content_text, reasoning_text
 
 
 class Requests:
@@ -27,6 +30,7 @@ class Requests:
 
     def _refused_stop(self, error: Exception) -> bool:
         refused = getattr(error, "status_code", None) in (400, 422) and "stop" in str(error).lower()
+        refused = refused and not failed_generation(getattr(error, "body", None))
         self._send_stop = self._send_stop and not refused
         return refused
 
@@ -36,6 +40,24 @@ class Requests:
             self._send_our_stop = False
 
     def call(self, messages: list[dict[str, str]], stop: list[str]) -> Iterator[str]:
+        try:
+            yield from self._call(messages, stop)
+        except Exception as error:
+            if not (call := _refused_call(error)):
+                raise
+            yield Truncated(call)
+
+    async def acall(self, messages: list[dict[str, str]], stop: list[str]) -> AsyncIterator[str]:
+        try:
+            async with aclosing(self._acall(messages, stop)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+        except Exception as error:
+            if not (call := _refused_call(error)):
+                raise
+            yield Truncated(call)
+
+    def _call(self, messages: list[dict[str, str]], stop: list[str]) -> Iterator[str]:
         try:
             response = self._request(messages, stop)
         except Exception as error:
@@ -57,7 +79,9 @@ class Requests:
             yield from reply.end(watch.cut_off)
         self._learn_from(reply)
 
-    async def acall(self, messages: list[dict[str, str]], stop: list[str]) -> AsyncIterator[str]:
+    async def _acall(
+        self, messages: list[dict[str, str]], stop: list[str]
+    ) -> AsyncGenerator[str, None]:
         try:
             response = await self._request(messages, stop)
         except Exception as error:
@@ -88,12 +112,11 @@ def _is_json(stream: Any) -> bool:
     return "application/json" in headers.get("content-type", "")
 
 
-def _is_whole(pieces: list[str]) -> bool:
-    text = "".join(pieces).rstrip()
-    try:
-        return text.endswith("}") and json.loads(text) is not None
-    except ValueError:
-        return False
+def _refused_call(error: Exception) -> str:
+    """The call that a server could not read and put in its error, or "". It may be cut off."""
+    text = failed_generation(getattr(error, "body", None))
+    is_call = bool(text) and Reading(text, Setting(Parser(plain_text="final")), True).is_call
+    return f"\n{text}" if is_call else ""
 
 
 class _Reply:
@@ -104,7 +127,9 @@ class _Reply:
         self._cut_off = self._hit_stop_word = False
         self._text: list[str] = []
         self._refusal: list[str] = []
-        self._calls: list[tuple[int | None, str, list[str]]] = []  # index, name, arguments
+        self._reasoning: list[str] = []
+        self._native = NativeCalls()
+        self._calls: list[str] = []  # those that did not stand in the text
 
     def whole(self, completion: Any) -> Iterator[str]:
         if not field_of(completion, "choices"):
@@ -120,6 +145,7 @@ class _Reply:
             field_of(chunk, "usage"),
         )
         if (reasoning := reasoning_text(part)) or usage:
+            self._reasoning.append(reasoning)
             aside = Aside()
             aside.reasoning = reasoning
             aside.usage = (
@@ -129,31 +155,23 @@ class _Reply:
         content = field_of(part, "content")
         self._refusal.append(field_of(part, "refusal") or content_text(content, "refusal"))
         for call in field_of(part, "tool_calls") or ():
-            self._add(field_of(call, "index"), field_of(call, "function"))
+            self._native.add(call)
         if isinstance(field_of(choice, "stop_reason") or field_of(choice, "matched_stop"), str):
             self._hit_stop_word = True  # vLLM and SGLang name it
         if text := content_text(content):
             self._text.append(text)
             yield text
 
-    def _add(self, index: int | None, function: Any) -> None:
-        """Indexes and names may repeat: a name starts a call if it is new, or the last is whole."""
-        name, arguments = field_of(function, "name"), field_of(function, "arguments") or ""
-        same_index = (call for call in reversed(self._calls) if call[0] == index)
-        _, last_name, pieces = next(same_index, (index, "", []))
-        if name and (name != last_name or _is_whole(pieces)):
-            self._calls.append((index, name, pieces := []))
-        pieces.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
-
     def end(self, cut_off: bool) -> Iterator[str]:
         self._cut_off = cut_off
         if refusal := "".join(self._refusal):
             raise RuntimeError(f"the model refused: {refusal}")
-        for number, (_, name, pieces) in enumerate(self._calls, 1):
-            # As text, a native call gets the checks of any other, and a place in the history.
-            start = f'\n<tool_call>{{"name": {json.dumps(name)}, "arguments": '
-            arguments, is_open = "".join(pieces), cut_off and number == len(self._calls)
-            yield start + (arguments if is_open else (arguments or "{}") + "}</tool_call>")
+        # As text, these get the checks of any other call, and a place in the history.
+        self._calls = native_texts(self._native.entries(), cut_off)
+        if not (self._calls or cut_off or self._hit_stop_word or "".join(self._text).strip()):
+            self._calls = list(filter(None, [closing_call("".join(self._reasoning))]))
+        for call in self._calls:
+            yield f"\n{call}"
         if cut_off:
             yield Truncated()
         elif self._own_stop:  # one may be the reply's closer, such as </code>

@@ -5,12 +5,16 @@ from functools import lru_cache
 from typing import Any
 
 from ..._core.parser import Parser
-from ..._core.results.steps import Call, Input, Unknown
+from ..._core.results.steps import Unknown
 from ...prompts._format import Format
-from .._shared import content_text
+from .._replies.places import call_of
+from .._replies.reading import Setting
+from .._shared import Json, content_text
 from .._text_tools import Message, TextTools
+from ._history import as_the_server_gave_it, in_order_of_calls, without_reasoning
 
 _TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
+_ONE_INPUT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
 
 
 class ChatRequest:
@@ -18,22 +22,48 @@ class ChatRequest:
 
     def __init__(self, body: dict[str, Any], parser: Parser, describe_tools: bool) -> None:
         choice = body.get("tool_choice")
-        tools = json.dumps(_callable_tools(body.get("tools") or [], choice))
+        offered = _callable_tools(body.get("tools") or [], choice)
+        self._custom = {_name(tool) for tool in offered if "custom" in tool}
+        tools = json.dumps(list(map(_as_function, offered)))
         self.parser = _parser_with(parser, tools, body.get("parallel_tool_calls") is False)
-        self.wants_json = "json" in (body.get("response_format") or {}).get("type", "")
-        messages = [_without_step(message) for message in body["messages"]]
+        wants_json = "json" in (body.get("response_format") or {}).get("type", "")
+        self.setting = Setting(self.parser, describe_tools, wants_json)
+        self.must_call = bool(offered) and _must_call(choice)
+        messages = list(map(as_the_server_gave_it, body["messages"]))
+        self.results = [content_text(m.get("content")) for m in messages if m.get("role") == "tool"]
         self.body = {**body, "messages": messages}
-        self._writer, self.is_prompted = None, describe_tools
+        self._writer = None
         if describe_tools:
             style = "code" if self.parser._grammar.default_tool else "lines"
             self._writer = TextTools(Format.for_parser(self.parser, style))
             self.body = {key: value for key, value in body.items() if key not in _TOOL_FIELDS}
-            self.body["messages"] = self._as_text(self._writer, messages, _must_call(choice))
+            messages = in_order_of_calls(messages)
+            self.body["messages"] = self._as_text(self._writer, messages, self.must_call)
 
     def ask_again(self, step: Unknown) -> None:
         hint = self._writer.form.line("observation", step.hint) if self._writer else step.hint
         turns = [{"role": "assistant", "content": step.text}, {"role": "user", "content": hint}]
         self.body = {**self.body, "messages": [*self.body["messages"], *turns]}
+
+    def missing_call(self, text: str) -> Unknown:
+        """For an answer where `tool_choice` demands a call."""
+        demand = Format.for_parser(self.parser, "lines").wording.must_call
+        names = ", ".join(tool.name for tool in self.parser.tools or ())
+        return Unknown("no_decision", f"{demand} ({names})", text=text, format="none")
+
+    def drop_reasoning(self) -> bool:
+        """Whether there was any. A stored history may hold ours, from another process."""
+        before = self.body["messages"]
+        self.body = {**self.body, "messages": list(map(without_reasoning, before))}
+        return bool(self.body["messages"] != before)
+
+    def as_offered(self, call: Json) -> Json:
+        """A `custom` tool takes its input as plain text."""
+        name = _name(call)
+        if name not in self._custom or "custom" in call:
+            return call
+        custom = {"name": name, "input": json.loads(call["function"]["arguments"])["input"]}
+        return {"id": call["id"], "type": "custom", "custom": custom}
 
     def _as_text(
         self, writer: TextTools, messages: list[Message], must_call: bool
@@ -41,7 +71,7 @@ class ChatRequest:
         tools, turns = self.parser.tools, []
         for message in messages:
             role, content = message.get("role"), message.get("content")
-            calls = [_call(call) for call in message.get("tool_calls") or ()]
+            calls = [call_of(call) for call in message.get("tool_calls") or ()]
             if role == "tool":
                 message = writer.observation(content or "")
             elif calls or (tools and role == "assistant"):
@@ -58,13 +88,26 @@ class ChatRequest:
 
 
 def _callable_tools(tools: list[Any], choice: Any) -> list[Any]:
-    """The functions that `tool_choice` leaves."""
-    functions = [] if choice == "none" else [tool for tool in tools if "function" in tool]
+    """The functions and `custom` tools that `tool_choice` leaves."""
+    named = [] if choice == "none" else [tool for tool in tools if _name(tool) is not None]
     if not isinstance(choice, dict):
-        return functions
-    chosen = choice.get("allowed_tools", {}).get("tools", [choice])
-    names = [tool["function"]["name"] for tool in chosen if "function" in tool]
-    return [tool for tool in functions if tool["function"]["name"] in names]
+        return named
+    chosen = list(map(_name, choice.get("allowed_tools", {}).get("tools", [choice])))
+    return [tool for tool in named if _name(tool) in chosen]
+
+
+def _name(tool: Json) -> Any:
+    return (tool.get("function") or tool.get("custom") or {}).get("name")
+
+
+def _as_function(tool: Json) -> Json:
+    if "custom" not in tool:
+        return tool
+    custom = tool["custom"]
+    grammar = (custom.get("format") or {}).get("grammar", {}).get("definition")
+    about = [custom.get("description"), grammar and f"The input follows this grammar: {grammar}"]
+    function = {"name": custom["name"], "description": "\n".join(filter(None, about))}
+    return {"type": "function", "function": {**function, "parameters": _ONE_INPUT}}
 
 
 def _must_call(choice: Any) -> bool:
@@ -79,18 +122,3 @@ def _parser_with(parser: Parser, tools: str, one_call: bool) -> Parser:
     if parser._grammar.default_tool not in (tool["function"].get("name") for tool in listed):
         changed["default_tool"] = None
     return parser.replace(**changed, **({"max_calls": 1} if one_call else {}))
-
-
-def _without_step(message: Message) -> Message:
-    """A message that we gave out comes back with our field, which a strict server refuses."""
-    return {key: value for key, value in message.items() if key != "reactparse"}
-
-
-def _call(entry: dict[str, Any]) -> Call:
-    function = entry.get("function") or entry.get("custom") or {}
-    given: Input = function.get("arguments") or function.get("input") or {}
-    try:
-        decoded = json.loads(given) if isinstance(given, str) else given
-    except ValueError:
-        decoded = given
-    return Call(function.get("name", ""), decoded if isinstance(decoded, dict) else given)
