@@ -33,6 +33,8 @@ def probe_reply(text: str, grammar: Grammar, early: bool) -> Probe:
     walk = Walk(text, grammar, True)
     decision = decision_of(walk)
     if isinstance(decision.failure, LimitReached):
+        if decision.failure.reason == "malformed":  # a longer text has a larger budget of work
+            return Probe(None)
         step = read_reply(text, grammar)  # which may stop before the limit, in a string left open
         is_final = isinstance(step, Unknown) and step.reason in ("too_long", "too_deep")
         return Probe(step if is_final else None)
