@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ._core.results.events import AnswerDelta, CallDelta, Reset, ThoughtDelta
     from ._core.results.parts import Part
     from ._core.stream import Stream
-    from ._core.tools.definitions import Tool
+    from ._core.tools.defining.definitions import Tool
     from ._core.trace import Turn
 else:
 
@@ -20,7 +20,7 @@ else:
         """Streams, tools, traces and the JSON reader are imported on first use."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = {"Tool": "tools.definitions", "Stream": "stream", "Turn": "trace"}
+        homes = {"Tool": "tools.defining.definitions", "Stream": "stream", "Turn": "trace"}
         homes |= {"repair_json": "json.repair", "Part": "results.parts"}
         home = homes.get(name, "results.events")
         found = globals()[name] = getattr(import_module(f"._core.{home}", __name__), name)

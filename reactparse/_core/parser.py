@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .results.events import CallDelta
     from .results.parts import Part
     from .stream import Event
-    from .tools.definitions import Tool
+    from .tools.defining.definitions import Tool
     from .trace import Turn
 
 _Cut = bool | Callable[[], bool]

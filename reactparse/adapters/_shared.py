@@ -8,7 +8,7 @@ from typing import Any
 
 from .._core.parser import Parser
 from .._core.results.steps import Call
-from .._core.tools.definitions import field_of
+from .._core.tools.defining.definitions import field_of
 
 Json = dict[str, Any]
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from .._core.results.steps import Action, Call
-from .._core.tools.definitions import Tool
+from .._core.tools.defining.definitions import Tool
 from ..prompts._examples import as_messages, built_in_examples
 from ..prompts._format import Format
 

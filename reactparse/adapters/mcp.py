@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from .._core.tools.definitions import Tool
+from .._core.tools.defining.definitions import Tool
 from ._shared import needs
 
 with needs("mcp", "mcp"):

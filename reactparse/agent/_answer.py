@@ -10,13 +10,13 @@ from .._core.json.repair import repair_json
 from .._core.json.strings import JSONError
 from .._core.results.repairs import GUESSES, MAX_DEPTH, Refusal, Repairs
 from .._core.results.steps import Call
-from .._core.tools.builders import Described, Rejected, build_at
-from .._core.tools.convert import NO_VALUE, Converter, spelled_value
-from .._core.tools.faults import find_faults
-from .._core.tools.fit import fit_arguments
+from .._core.tools.checking.faults import find_faults
+from .._core.tools.checking.schema import prepare
+from .._core.tools.defining.builders import Described, Rejected, build_at
+from .._core.tools.defining.pytypes import TypeDescriber
+from .._core.tools.fitting.convert import NO_VALUE, Converter, spelled_value
+from .._core.tools.fitting.fit import fit_arguments
 from .._core.tools.parameters import Parameters
-from .._core.tools.pytypes import TypeDescriber
-from .._core.tools.schema import prepare
 from .._core.tools.wording import word_faults, word_rejection
 from ._notes import note
 

@@ -14,8 +14,8 @@ from functools import partial
 from typing import Any
 
 from .._core.results.steps import Action, Call
-from .._core.tools.definitions import Tool
-from .._core.tools.fit import copy_json
+from .._core.tools.defining.definitions import Tool
+from .._core.tools.fitting.fit import copy_json
 from ._events import ToolCallComplete, ToolCallStart
 from ._notes import note
 from ._observations import NOT_RUN, error_text, result_text

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._core.parser import Parser
 from .._core.results.steps import Action, Call
-from .._core.tools.definitions import field_of
+from .._core.tools.defining.definitions import field_of
 from ..prompts._format import Format
 from ..prompts._history import without_reasoning
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._core.tools.definitions import Tool
+from .._core.tools.defining.definitions import Tool
 from ..prompts import Template
 from ..prompts._examples import Example, as_messages
 from ..prompts._format import describe_tools

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 
 from .._core.engine.options import check_count
-from .._core.tools.definitions import Tool
+from .._core.tools.defining.definitions import Tool
 from ._groups import Group, adopt, split, usual_size
 from ._index import Index, stems
 from ._regex import find_all

@@ -6,7 +6,7 @@ from itertools import islice
 
 from .._core.results.steps import Action, Call, Final
 from .._core.syntax.steps import fence_words
-from .._core.tools.definitions import Tool
+from .._core.tools.defining.definitions import Tool
 from .._core.trace import Turn
 from ._format import Format
 from ._samples import sample_calls

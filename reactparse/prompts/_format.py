@@ -13,7 +13,7 @@ from .._core.results.repairs import GUESSES
 from .._core.results.steps import Action, Final, Step
 from .._core.syntax.dialects import ENGLISH, Dialect, written_labels
 from .._core.syntax.steps import fence_words
-from .._core.tools.definitions import Tool
+from .._core.tools.defining.definitions import Tool
 from .._core.tools.parameters import Parameters
 from .._core.tools.wording import description_of, signature
 from ._texts import WORDINGS, Wording

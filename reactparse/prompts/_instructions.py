@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._core.syntax.dialects import Dialect
-from .._core.tools.definitions import Tool
+from .._core.tools.defining.definitions import Tool
 from .._core.tools.toolbox import Toolbox
 from ._examples import Example, Message, as_messages, built_in_examples
 from ._format import Format, Style

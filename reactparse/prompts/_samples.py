@@ -6,10 +6,10 @@ from typing import Any
 
 from .._core.parser import Parser
 from .._core.results.steps import Action, Call
-from .._core.tools.definitions import Tool
-from .._core.tools.faults import Verdicts, find_faults
+from .._core.tools.checking.faults import Verdicts, find_faults
+from .._core.tools.checking.schema import NULL, Shape, with_options
+from .._core.tools.defining.definitions import Tool
 from .._core.tools.parameters import Parameters, members_of, required_of
-from .._core.tools.schema import NULL, Shape, with_options
 from ._format import Format
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")

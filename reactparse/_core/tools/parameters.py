@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from ..results.hints import shorten
 from ..text.patterns import lazy
-from .schema import ALL_KINDS, NOTHING, Shape, prepare, with_options
+from .checking.schema import ALL_KINDS, NOTHING, Shape, prepare, with_options
 
 _DOCUMENT = lazy(
     r"(?i)text|content|json|yaml|data|body|code|\bscript|payload|document|source|manifest"

@@ -6,8 +6,8 @@ from typing import Any
 from ..results.repairs import Repairs
 from ..results.steps import Call
 from ..text.patterns import WORD_BREAK
-from .definitions import Tool, as_tool
-from .fit import Arguments, fit_arguments, try_building
+from .defining.definitions import Tool, as_tool
+from .fitting.fit import Arguments, fit_arguments, try_building
 from .parameters import Parameters
 
 

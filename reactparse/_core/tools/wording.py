@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from ..results.hints import shorten
-from .builders import Rejected
-from .convert import spell_choice
-from .faults import Fault, Faults, Steps
+from .checking.faults import Fault, Faults, Steps
+from .checking.schema import ANYTHING, NULL, Shape
+from .defining.builders import Rejected
+from .fitting.convert import spell_choice
 from .parameters import Parameters, members_of, required_of
-from .schema import ANYTHING, NULL, Shape
 
 Problem = tuple[str, ...]  # a key of the hint table, then its fields
 HINT_SHARE = 850  # characters of a hint for its problems, and as many for the signature

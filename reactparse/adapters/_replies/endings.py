@@ -4,7 +4,7 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from ..._core.tools.definitions import field_of
+from ..._core.tools.defining.definitions import field_of
 
 # The first that a report has counts: beside `finish_reason`, vLLM's `stop_reason` is the stop word.
 REASON_KEYS = ("finish_reason", "stop_reason", "done_reason", "stopReason")

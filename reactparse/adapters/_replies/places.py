@@ -7,7 +7,7 @@ from typing import Any
 from ..._core.engine.layout import Layout
 from ..._core.parser import Parser
 from ..._core.results.steps import Action, Call, Input
-from ..._core.tools.definitions import field_of
+from ..._core.tools.defining.definitions import field_of
 from .._shared import Json, as_dict
 from .reading import ONLY_SHOWN
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..._core.parser import Parser
 from ..._core.results.steps import Call, Final, Step, Unknown
-from ..._core.tools.definitions import ONE_STRING
+from ..._core.tools.defining.definitions import ONE_STRING
 from ...prompts import instructions
 from ...prompts._history import said, without_reasoning
 from .._shared import make_parser, needs

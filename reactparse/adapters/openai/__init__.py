@@ -7,7 +7,7 @@ from typing import Any
 from ..._core.engine.options import check_count
 from ..._core.parser import Parser
 from ..._core.results.steps import Action, Final, Step, Unknown
-from ..._core.tools.definitions import field_of
+from ..._core.tools.defining.definitions import field_of
 from .._replies.chat import judge_chat
 from .._replies.endings import was_cut_off
 from .._replies.reading import Reading, Setting

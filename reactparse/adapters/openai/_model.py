@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._core.parser import Parser, parse_react
 from ..._core.results.steps import Unknown
-from ..._core.tools.definitions import field_of
+from ..._core.tools.defining.definitions import field_of
 from ...agent._events import Aside, Truncated
 from .._replies.endings import StreamWatch, was_cut_off
 from .._replies.places import NativeCalls, closing_call, failed_generation, native_texts

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..text.patterns import lazy
-from .parameters import Builder
+from ...text.patterns import lazy
+from ..parameters import Builder
 
 Schema = Mapping[str, Any]
 

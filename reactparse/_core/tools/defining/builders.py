@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from .faults import MAX_FAULTS, Steps, Verdicts, find_faults
-from .schema import Shape, prepare
+from ..checking.faults import MAX_FAULTS, Steps, Verdicts, find_faults
+from ..checking.schema import Shape, prepare
 
 Build = Callable[[Any], Any] | None  # None where the JSON value will do
 Described = tuple[dict[str, Any], Build]

@@ -5,11 +5,11 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, get_args, get_origin
 
-from ..text.patterns import lazy
+from ...text.patterns import lazy
+from ..parameters import Builder
 from .annotations import class_hints, evaluate_hint, read_signature
 from .builders import Build, build_members
 from .models import is_field, model_builder
-from .parameters import Builder
 from .pytypes import JSON_TYPES, TypeDescriber, is_required_key
 
 _SECTION = lazy(r"(?m)^\s*(?:(?:Args|Arguments|Parameters|Returns|Raises):?\s*$|:(?:param|return))")

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..results.hints import shorten
-from ..text.patterns import lazy
+from ...results.hints import shorten
+from ...text.patterns import lazy
 from .builders import Described
 
 _SECOND_FRACTION = lazy(r"(?<=:\d\d\.)\d+")

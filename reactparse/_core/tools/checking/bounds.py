@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..text.patterns import lazy
+from ...text.patterns import lazy
 
 Search = Callable[[str], object]
 

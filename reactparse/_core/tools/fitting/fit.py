@@ -2,14 +2,14 @@
 
 from typing import Any, TypeVar
 
-from ..results.repairs import Refusal, Repairs
-from ..results.steps import Call
+from ...results.repairs import Refusal, Repairs
+from ...results.steps import Call
+from ..checking.faults import Faults, Verdicts, find_faults
+from ..checking.schema import ANYTHING, NULL
+from ..parameters import Builder, Misplaced, Parameters
 from .convert import Arguments as Arguments
 from .convert import Converter
-from .faults import Faults, Verdicts, find_faults
-from .parameters import Builder, Misplaced, Parameters
 from .placing import Placer, is_keyword_call
-from .schema import ANYTHING, NULL
 
 _Copied = TypeVar("_Copied", bound=dict[str, Any] | list[Any])
 
@@ -55,8 +55,8 @@ def fit_arguments(
 
 def try_building(parameters: Parameters, builder: Builder, arguments: dict[str, Any]) -> None:
     """Refuse what the tool's own types and validators refuse. They may change what they get."""
-    from .builders import Rejected, build_at
-    from .wording import word_rejection
+    from ..defining.builders import Rejected, build_at
+    from ..wording import word_rejection
 
     try:
         build_at((), builder.build, copy_json(arguments))
@@ -87,7 +87,7 @@ def copy_json(value: _Copied) -> _Copied:
 
 
 def _bad_arguments(parameters: Parameters, faults: Faults, *problems: tuple[str, ...]) -> Refusal:
-    from .wording import HINT_SHARE, signature, word_faults
+    from ..wording import HINT_SHARE, signature, word_faults
 
     shown = signature(parameters, HINT_SHARE)
     return Refusal("bad_arguments", problems=[*problems, *word_faults(faults)], signature=shown)

@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from ..json.reader import JSONReader
-from ..json.strings import JSONError
-from ..json.valid import read_valid
-from ..results.repairs import is_certain
-from .faults import (
+from ...json.reader import JSONReader
+from ...json.strings import JSONError
+from ...json.valid import read_valid
+from ...results.repairs import is_certain
+from ..checking.faults import (
     EXACT_FLOATS,
     Verdicts,
     fault_weight,
@@ -23,7 +23,7 @@ from .faults import (
     possible_branches,
     refuses_outright,
 )
-from .schema import NOTHING, Shape
+from ..checking.schema import NOTHING, Shape
 
 # Each argument's value and its text, by name or position.
 Arguments = dict[str | int, tuple[Any, str]]

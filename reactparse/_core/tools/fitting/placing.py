@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-from ..json.reader import JSONReader
-from ..json.strings import JSONError
-from ..results.repairs import Repairs
-from ..results.steps import Call
-from ..text.patterns import lazy
+from ...json.reader import JSONReader
+from ...json.strings import JSONError
+from ...results.repairs import Repairs
+from ...results.steps import Call
+from ...text.patterns import lazy
+from ..parameters import Parameters, names_a_document, unplaced
 from .convert import Arguments, spelled_value
-from .parameters import Parameters, names_a_document, unplaced
 
 _WRAPPERS = ("arguments", "input", "parameters", "properties")
 _OPENS_WITH_KEYWORD = lazy(r"\s*[\w\\-]{1,128}\s*=")

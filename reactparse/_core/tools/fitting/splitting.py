@@ -6,13 +6,13 @@ What opens as arguments is read, refused, or passed on whole as a guess: never w
 from keyword import iskeyword
 from typing import Any
 
-from ..json.reader import JSONReader
-from ..json.strings import JSONError
-from ..results.hints import shorten
-from ..results.repairs import LimitReached, Refusal, Repairs, is_certain
-from ..text.patterns import lazy
+from ...json.reader import JSONReader
+from ...json.strings import JSONError
+from ...results.hints import shorten
+from ...results.repairs import LimitReached, Refusal, Repairs, is_certain
+from ...text.patterns import lazy
+from ..parameters import Misplaced, Parameters, names_a_document, unplaced
 from .convert import Arguments
-from .parameters import Misplaced, Parameters, names_a_document, unplaced
 from .pieces import (
     AT_COLON,
     AT_EQUALS,

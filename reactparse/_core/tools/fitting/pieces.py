@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Container, Iterator
 from itertools import groupby, pairwise
 
-from ..results.repairs import Refusal
-from ..text.patterns import lazy
-from ..text.quotes import quote_end
+from ...results.repairs import Refusal
+from ...text.patterns import lazy
+from ...text.quotes import quote_end
 
 Pieces = list[tuple[str, str]]  # (name, text); what stands before the first name has none
 

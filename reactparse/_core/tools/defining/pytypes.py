@@ -8,6 +8,7 @@ from functools import partial
 from itertools import count, repeat
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from ..fitting.convert import spell_choice
 from .annotations import class_hints, evaluate_hint
 from .builders import (
     Build,
@@ -18,7 +19,6 @@ from .builders import (
     build_value,
     union_builder,
 )
-from .convert import spell_choice
 from .metadata import annotated, constrained_builder, constraints_in, extra_keywords
 from .models import ModelBuilder, adapter_builder, is_field, is_pydantics, type_adapter
 from .scalars import describe_scalar

@@ -1,0 +1,1 @@
+"""Preparing a JSON Schema, and finding where a value breaks it."""
