@@ -1,8 +1,8 @@
 """What the loop itself tells the model, in English, Chinese and Russian."""
 
-from .._core.results.hints import hints_in
+from .._core.languages import by_language
+from .._core.results.hints import HINTS
 
-_LANGUAGES = ("en", "zh", "ru")
 _NOTES = {
     "repeated": (
         "(You made this same call before. Use its result, or try something else.)",
@@ -62,14 +62,15 @@ _NOTES = {
     "missing": ('the field "{0}" is missing', "缺少字段“{0}”", "не хватает поля «{0}»"),
     "unexpected": ('there is no field "{0}"', "没有字段“{0}”", "поля «{0}» нет"),
     "invalid": (
-        '"{0}" must be {1}, not {2}',
-        "“{0}”应为 {1}，而不是 {2}",
+        HINTS["en"]["invalid"],
+        HINTS["zh"]["invalid"],
         "поле «{0}» должно быть {1}, а не {2}",
     ),
 }
+NOTES = by_language(_NOTES)
 
 
 def note(language: str, key: str, *fields: object) -> str:
     """What is wrong with a value is said as in the parser's hints, unless it is listed here."""
-    text = _NOTES[key][_LANGUAGES.index(language)] if key in _NOTES else hints_in(language)[key]
+    text = NOTES[language].get(key) or HINTS[language][key]
     return text.format(*fields).rstrip()

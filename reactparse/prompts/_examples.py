@@ -31,8 +31,8 @@ def built_in_examples(form: Format, tools: Sequence[Tool] | None) -> list[Exampl
     if form.style == "code" and (tools is None or tools):
         return _code_examples(form)
     if not tools:
-        question, thought, answer = form.wording.greeting
-        return [Example(question, [Turn(Final(answer, thought=thought))])]
+        answer = Final(form.wording.easy_answer, thought=form.wording.easy_thought)
+        return [Example(form.wording.easy_question, [Turn(answer)])]
     by_name = {tool.name: tool for tool in tools}
     orders = list(islice(sample_calls(form, tools), _MOST_TOOLS))
     asked = [(_order(by_name[call.tool], call), call) for call in orders]

@@ -57,7 +57,7 @@ def imports():
 def test_a_room_imports_only_those_above_it():
     rooms = re.findall(r"(?m)^\| `(\w+)/` \| (?!Job)", PAGE.read_text("utf-8"))
     assert sorted(rooms) == sorted(path.parent.name for path in PACKAGE.glob("_core/*/__init__.py"))
-    rooms += ["stream", "trace", "parser"]
+    rooms = ["languages", *rooms, "stream", "trace", "parser"]
     for module, imported in imports().items():
         if module.startswith("reactparse._core."):
             for other in imported:

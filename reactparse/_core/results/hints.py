@@ -1,7 +1,6 @@
 """What to tell a model whose reply could not be used, in English, Chinese and Russian."""
 
-from functools import cache
-
+from ..languages import by_language
 from ..syntax.dialects import AUTO, DIALECTS, Dialect, written_labels
 from ..text.patterns import lazy
 from .advice import ADVICE
@@ -164,7 +163,7 @@ _HINTS = {
         "В сообщении слишком глубокая вложенность скобок. Упростите его.",
     ),
 }
-_HINT_LANGUAGES = ("en", "zh", "ru")
+HINTS = by_language(_HINTS | ADVICE)
 _HAN, _KANA = lazy("[\u3400-\u9fff]"), lazy("[\u3040-\u30ff]")
 _CYRILLIC, _LATIN = lazy("[а-яёА-ЯЁ]+"), lazy("[A-Za-z]+")
 _NAMES_SHOWN = 30
@@ -182,12 +181,6 @@ def _reply_language(sample: str, default: str) -> str:
     return "en" if latin else default
 
 
-@cache
-def hints_in(language: str) -> dict[str, str]:
-    column = _HINT_LANGUAGES.index(language)
-    return {key: texts[column] for key, texts in (_HINTS | ADVICE).items()}
-
-
 def shorten(value: object, limit: int = 60) -> str:
     text = str(value)
     return text if len(text) <= limit else text[:limit] + "…"
@@ -202,7 +195,7 @@ def write_hint(
         own = written_labels(DIALECTS[language])
         if any(own[role][:-1] + colon in sample for role in own for colon in ":："):
             dialect = DIALECTS[language]
-    say = hints_in(language)
+    say = HINTS[language]
     fields: dict[str, object] = {key: shorten(value) for key, value in refusal.fields.items()}
     fields.update(written_labels(dialect), tools="", nearest="")
     how = say["how_with_default" if default_tool else "how"]
