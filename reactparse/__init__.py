@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """Streams, tools, traces and the JSON reader are imported on first use."""
+        """Importing streams, tools and traces at once would double the time of the import."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         homes = {"Tool": "tools.defining.definitions", "Stream": "stream", "Turn": "trace"}

@@ -1,5 +1,7 @@
 """What to tell a model whose reply could not be used, in English, Chinese and Russian."""
 
+from difflib import get_close_matches
+
 from ..languages import by_language
 from ..syntax.dialects import AUTO, DIALECTS, Dialect, written_labels
 from ..text.patterns import lazy
@@ -204,8 +206,6 @@ def write_hint(
         names = [*tools[:_NAMES_SHOWN], "…"] if len(tools) > _NAMES_SHOWN else tools
         fields["tools"] = say["tools"].format(", ".join(names))
     if refusal.hint == "unknown_tool":
-        from difflib import get_close_matches  # slow to import, and seldom needed
-
         lowered = {name.lower(): name for name in tools}
         for close in get_close_matches(str(fields["name"]).lower(), lowered, 1, 0.5):
             fields["nearest"] = say["nearest"].format(lowered[close])

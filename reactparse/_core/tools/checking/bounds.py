@@ -4,6 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,8 +21,6 @@ class Bound(NamedTuple):
 
 def _is_multiple(number: float, step: float) -> bool:
     """By the digits as they are written, so that 0.3 is a multiple of 0.1."""
-    from fractions import Fraction
-
     if any(type(one) is float and not math.isfinite(one) for one in (number, step)):
         return False
     whole, part = (Fraction(repr(one) if type(one) is float else one) for one in (number, step))

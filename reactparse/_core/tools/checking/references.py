@@ -1,5 +1,6 @@
 """Finding what a `$ref` names inside its own document: a pointer, an anchor or an `$id`."""
 
+import urllib.parse
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -43,10 +44,7 @@ class References:
         """What the schema's `$ref` names; None if that is not in the document."""
         address, _, fragment = str(schema["$ref"]).partition("#")
         address = _absolute(self._bases.get(id(schema), ""), address)
-        if "%" in fragment:
-            from urllib.parse import unquote
-
-            fragment = unquote(fragment)
+        fragment = urllib.parse.unquote(fragment)
         if fragment and fragment[0] != "/":
             return self._named.get(f"{address}#{fragment}")
         found = self._named.get(address)
@@ -72,9 +70,7 @@ def _subschemas(schema: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 def _absolute(base: str, address: str) -> str:
     if not base or not address:
         return base or address
-    from urllib.parse import urljoin  # slow to import, and seldom needed
-
     try:
-        return urljoin(base, address)
+        return urllib.parse.urljoin(base, address)
     except ValueError:
         return address

@@ -5,12 +5,10 @@ followed (another document, a loop that consumes no input) allows anything.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .bounds import BOUND_KEYWORDS, Bound, Search, read_bounds, schema_regex
-
-if TYPE_CHECKING:
-    from .references import References
+from .references import References
 
 Kinds = frozenset[type]
 NULL = type(None)
@@ -252,8 +250,6 @@ class _Preparer:
         return self._unions.setdefault(tuple(map(_identity, options)), options)
 
     def _target(self, schema: Mapping[str, Any]) -> Any:
-        from .references import References
-
         self._references = self._references or References(self._root)
         return self._references.target(schema)
 

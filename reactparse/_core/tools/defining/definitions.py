@@ -1,11 +1,14 @@
 """Tools: the one form that every kind of definition becomes."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...text.patterns import lazy
 from ..parameters import Builder
+from .models import model_builder
+from .signatures import JSONCaller, describe_function, innermost
 
 Schema = Mapping[str, Any]
 
@@ -46,8 +49,6 @@ class Tool:
         If a parameter is an enum, a dataclass, a pydantic model or the like, the tool's
         `function` is a wrapper that builds it from the JSON value.
         """
-        from .signatures import describe_function, innermost
-
         if not callable(function):
             raise TypeError(f"from_function takes a function, not {function!r:.60}")
         inner = innermost(function)
@@ -135,11 +136,6 @@ def _held_schema(spec: Any) -> Any:
 
 def _builder_of(source: Any) -> Builder | None:
     """For a pydantic model, or a function as `from_function` wraps it."""
-    if not callable(source):
-        return None
-    from .models import model_builder
-    from .signatures import JSONCaller
-
     return source if isinstance(source, JSONCaller) else model_builder(source)
 
 
@@ -213,8 +209,6 @@ def _invoke_langchain(tool: Any, given: Any) -> Any:
 
 def _dspy_schema(tool: Any) -> Schema:
     """Its `args` list `*args` and `**kwargs` like any other, and do not say what is required."""
-    import inspect
-
     signed = inspect.signature(tool.func).parameters.values()
     starred = {p.name for p in signed if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
     members = {name: member for name, member in tool.args.items() if name not in starred}

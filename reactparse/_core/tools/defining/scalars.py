@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ...results.hints import shorten
@@ -70,8 +71,6 @@ _SCALARS: dict[str, tuple[str, Callable[[Any, Any], Any], str]] = {
 def describe_scalar(kind: type) -> Described | None:
     """None for a class that is none of these, and no path."""
     if hasattr(kind, "__fspath__"):
-        from pathlib import Path
-
         return {"type": "string"}, Path if inspect.isabstract(kind) else kind
     names = (f"{base.__module__}.{base.__name__}" for base in kind.__mro__)
     known = next(filter(None, map(_SCALARS.get, names)), None)

@@ -6,7 +6,9 @@ from ...results.repairs import Refusal, Repairs
 from ...results.steps import Call
 from ..checking.faults import Faults, Verdicts, find_faults
 from ..checking.schema import ANYTHING, NULL
+from ..defining.builders import Rejected, build_at
 from ..parameters import Builder, Misplaced, Parameters
+from ..wording import HINT_SHARE, signature, word_faults, word_rejection
 from .convert import Arguments as Arguments
 from .convert import Converter
 from .placing import Placer, is_keyword_call
@@ -55,9 +57,6 @@ def fit_arguments(
 
 def try_building(parameters: Parameters, builder: Builder, arguments: dict[str, Any]) -> None:
     """Refuse what the tool's own types and validators refuse. They may change what they get."""
-    from ..defining.builders import Rejected, build_at
-    from ..wording import word_rejection
-
     try:
         build_at((), builder.build, copy_json(arguments))
     except Rejected as rejected:
@@ -87,7 +86,5 @@ def copy_json(value: _Copied) -> _Copied:
 
 
 def _bad_arguments(parameters: Parameters, faults: Faults, *problems: tuple[str, ...]) -> Refusal:
-    from ..wording import HINT_SHARE, signature, word_faults
-
     shown = signature(parameters, HINT_SHARE)
     return Refusal("bad_arguments", problems=[*problems, *word_faults(faults)], signature=shown)

@@ -10,6 +10,7 @@ from ...results.steps import Call
 from ...text.patterns import lazy
 from ..parameters import Parameters, names_a_document, unplaced
 from .convert import Arguments, spelled_value
+from .splitting import Splitter
 
 _WRAPPERS = ("arguments", "input", "parameters", "properties")
 _OPENS_WITH_KEYWORD = lazy(r"\s*[\w\\-]{1,128}\s*=")
@@ -121,8 +122,6 @@ class Placer:
             empty = raw.strip() in ('""', "''") and parameters.target_is(str)
             return {str(parameters.target): ("", "")} if empty else {}
         if _MAY_HOLD_SEVERAL.search(value) or len(parameters.required) > 1:
-            from .splitting import Splitter
-
             splitter = Splitter(parameters, value, raw, self._max_depth)
             several = splitter.split()
             self._repairs.update(splitter.repairs)
