@@ -184,9 +184,7 @@ class Agent:
             raise TypeError("the question and the context must be str")
         tools = list(self._calls.tools.values())
         parser, language, examples = self._parser, self._calls.language, self._examples
-        transcript = Transcript(
-            parser, self._format, language, question, context, history or (), turns
-        )
+        transcript = Transcript(parser, self._format, language, question, context, history, turns)
         prompt = Prompt(self._template, tools, examples, self._budget, transcript)
         loop = Loop(
             parser, prompt, transcript, self._calls, self._answer_type, examples, *self._limits

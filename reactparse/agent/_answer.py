@@ -70,7 +70,7 @@ class AnswerType:
         return value
 
     def _fitted_value(self, value: Any, text: str) -> Any:
-        converter = Converter(MAX_DEPTH, 10_000 + 8 * len(text))
+        converter = Converter(MAX_DEPTH, len(text))
         value = converter.convert(value, self._shape, text)
         if faults := find_faults(value, self._shape, converter.verdicts):
             named = ((what, ("answer", *path), shape, got) for what, path, shape, got in faults)

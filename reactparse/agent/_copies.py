@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from .._core.engine.echoes import weigh_echo
 from .._core.parser import Parser
-from .._core.results.steps import Action, Call, Final, Step, Unknown
+from .._core.results.steps import Action, Call, Final, Step
 from ..prompts._examples import Example, values_in
 from ._notes import note
+from ._replies import refused
 from ._transcript import Transcript
 
 
@@ -15,8 +16,8 @@ def weigh_quotes(step: Step, parser: Parser, transcript: Transcript) -> Step:
     """A call that was refused as quoted runs if it is written again. Another quote does not."""
     if not isinstance(step, Action):
         return step
-    refused = transcript.refused_for("echoed_call")
-    fresh = tuple(call for call in step.calls if step.text[slice(*call.span)] not in refused)
+    quoted = transcript.refused_for("echoed_call")
+    fresh = tuple(call for call in step.calls if step.text[slice(*call.span)] not in quoted)
     weighed = weigh_echo(replace(step, calls=fresh), parser._grammar, transcript.tool_results())
     return replace(weighed, calls=step.calls) if isinstance(weighed, Action) else weighed
 
@@ -28,10 +29,7 @@ def weigh_copy(step: Step, examples: Sequence[Example], transcript: Transcript) 
     if all(map(transcript.mentions, _copied_values(step, examples))):
         return step
     hint = note(transcript.language, "copied", transcript.question[:200])
-    repairs = tuple(sorted({*step.repairs, "example"}))
-    return Unknown(
-        "needs_guess", hint, thought=step.thought, text=step.text, format="none", repairs=repairs
-    )
+    return refused(step, "needs_guess", hint, tuple(sorted({*step.repairs, "example"})))
 
 
 def _copied_values(step: Step, examples: Sequence[Example]) -> list[str]:

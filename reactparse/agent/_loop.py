@@ -30,7 +30,7 @@ from ._events import (
 )
 from ._notes import note
 from ._prompt import Prompt
-from ._replies import added, get_reply
+from ._replies import added, get_reply, refused
 from ._requests import Request, Steps
 from ._transcript import Transcript
 
@@ -117,14 +117,7 @@ class Loop:
                 step.repairs = tuple(sorted(repairs))
             except ValueError as error:
                 hint = note(self.calls.language, "bad_answer", error)
-                return Unknown(
-                    "bad_answer",
-                    hint,
-                    thought=step.thought,
-                    text=step.text,
-                    format="none",
-                    repairs=step.repairs,
-                )
+                return refused(step, "bad_answer", hint, step.repairs)
         return step
 
     def _result(self, reason: StopReason, answer: str | None = None) -> Result:

@@ -30,7 +30,7 @@ def read_history(history: History, form: Format, parser: Parser) -> list[Message
             content = _reply(content, tuple(calls.values()), form, parser)
         if role == "tool":
             name = names.get(field_of(given, "tool_call_id")) if len(names) > 1 else None
-            text = text_and_media(content)[0]
+            text = text_of(content)
             seen = form.line("observation", f"[{name}] {text}" if name else text)
             earlier = [messages.pop()["content"]] if last_role == "tool" else []
             messages.append({"role": "user", "content": "\n".join([*earlier, seen])})
@@ -58,7 +58,7 @@ def _reply(content: Content, calls: tuple[Call, ...], form: Format, parser: Pars
         content = without_reasoning(parser.replace(thinking=False), content)
     if not calls:
         return content or "…"
-    return form.render(Action(calls, thought=text_and_media(content)[0]), or_nearest=True)
+    return form.render(Action(calls, thought=text_of(content)), or_nearest=True)
 
 
 def _call(entry: object) -> Call:
@@ -69,9 +69,13 @@ def _call(entry: object) -> Call:
     return Call(str(field_of(function, "name")), given)
 
 
-def text_and_media(content: Content) -> tuple[str, list[Any]]:
-    """A message's text, and its other parts, such as images."""
+def text_of(content: Content) -> str:
     if isinstance(content, str):
-        return content, []
-    texts = [part["text"] for part in content if isinstance(part.get("text"), str)]
-    return "\n".join(texts), [part for part in content if not isinstance(part.get("text"), str)]
+        return content
+    return "\n".join(part["text"] for part in content if isinstance(part.get("text"), str))
+
+
+def media_of(content: Content) -> list[Any]:
+    """The parts that are not text, such as images."""
+    parts = [] if isinstance(content, str) else content
+    return [part for part in parts if not isinstance(part.get("text"), str)]

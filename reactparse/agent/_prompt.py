@@ -1,36 +1,16 @@
 """The messages for the next call of the model: the prompt and the run so far, within budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .._core.tools.defining.definitions import Tool
 from ..prompts import Template
 from ..prompts._examples import Example, as_messages
 from ..prompts._format import describe_tools
-from ._budget import TokenBudget, share_out
+from ._budget import TokenBudget
 from ._events import BudgetError
-from ._messages import Content, Message, text_and_media
+from ._messages import Message, media_of
 from ._transcript import Transcript
-
-_FRAMING = 4  # the tokens that a chat template adds to each message
-_MEDIA = 1_000  # the tokens assumed for an image, or another part that is not text
-
-
-@dataclass(slots=True)
-class _Piece:
-    content: Content
-    tokens: int
-    role: str = "user"
-    parts: Sequence[str] = ()  # the results of parallel calls, which are shortened each alone
-
-    @property
-    def text(self) -> str:
-        return text_and_media(self.content)[0]
-
-    @property
-    def is_standing(self) -> bool:
-        """Whether it gives orders, which hold however old they are."""
-        return self.role in ("system", "developer")
+from ._trimming import Piece, Trimmer, measured, size_of
 
 
 class Prompt:
@@ -51,10 +31,13 @@ class Prompt:
             "tool_names": ", ".join(tool.name for tool in tools),
         }
         self._examples = as_messages(form, template.examples or ())
-        self._context = self._piece(transcript.context)
-        self._history = [self._piece(one["content"], one["role"]) for one in transcript.history]
+        self._context = measured(budget, transcript.context)
+        self._history = [
+            measured(budget, one["content"], one["role"]) for one in transcript.history
+        ]
         self._standing = [piece for piece in self._history if piece.is_standing]
-        self._steps: list[tuple[_Piece, _Piece]] = []
+        self._steps: list[Piece] = []
+        self._results: list[Piece] = []
         if examples:
             self._add_examples(examples, bool(tools))
 
@@ -75,19 +58,12 @@ class Prompt:
     def _system_tokens(self) -> int:
         return self._tokens(self._layout("", [], [])) - self._budget.count(self._question)
 
-    def _piece(self, content: Content, role: str = "user", parts: Sequence[str] = ()) -> _Piece:
-        return _Piece(content, self._size(content) if content else 0, role, parts)
-
-    def _size(self, content: Content) -> int:
-        text, media = text_and_media(content)
-        return self._budget.count(text) + _MEDIA * len(media) + _FRAMING
-
     def messages(self) -> tuple[list[Message], int]:
         """The messages and their tokens."""
-        for said, seen in self._transcript.exchanges(len(self._steps)):
-            results = self._piece("\n".join(seen), parts=seen)
-            self._steps.append((self._piece(said, "assistant"), results))
         budget = self._budget
+        for said, seen in self._transcript.exchanges(len(self._steps)):
+            self._steps.append(measured(budget, said, "assistant"))
+            self._results.append(measured(budget, "\n".join(seen), parts=seen))
         room = budget.total - budget.response
         fixed = self._tokens(self._layout("", self._standing, []))
         kept = budget.count(self._question) + sum(piece.tokens for piece in self._standing)
@@ -104,7 +80,7 @@ class Prompt:
         # Labels and notes cost a little beyond the pieces, so measure, and tighten if need be.
         spare = room - fixed
         while True:
-            messages = self._layout(*self._fitted(spare, budget.history - kept))
+            messages = self._trimmed(spare, budget.history - kept)
             tokens = self._tokens(messages)
             if tokens <= room:
                 return messages, tokens
@@ -115,64 +91,18 @@ class Prompt:
             spare -= tokens - room
 
     def _tokens(self, messages: list[Message]) -> int:
-        return sum(self._size(message["content"]) for message in messages)
+        return sum(size_of(self._budget, message["content"]) for message in messages)
 
-    def _fitted(self, spare: int, history_cap: int) -> tuple[str, list[_Piece], list[_Piece]]:
-        """Old observations give way first, then old messages, then all that is left."""
+    def _trimmed(self, spare: int, history_cap: int) -> list[Message]:
         history = [piece for piece in self._history if not piece.is_standing]
-        steps = [step for step, _ in self._steps]
-        results = [result for _, result in self._steps]
-        context = [self._context]
+        steps, results = list(self._steps), list(self._results)
+        left = Trimmer(self._budget, spare, history_cap, self._context, history, steps, results)
+        left.trim(self._form.labels["observation"])
+        note = f"[{left.dropped} earlier messages or steps were left out]\n" if left.dropped else ""
+        run = [piece for pair in zip(left.steps, left.results, strict=True) for piece in pair]
+        return self._layout(note + left.context.text, self._with_standing(left.history), run)
 
-        def spoken() -> int:
-            return sum(piece.tokens for piece in (*history, *steps))
-
-        def excess() -> int:
-            held = sum(piece.tokens for piece in (*context, *results))
-            return max(held - self._budget.context, held + min(spoken(), history_cap) - spare)
-
-        def trim(pieces: list[_Piece], place: int, tokens: int) -> None:
-            piece = pieces[place]
-            if tokens > 0 and piece.text:
-                short = share_out(
-                    piece.parts or [piece.text],
-                    piece.tokens - _FRAMING - tokens,
-                    self._budget.count,
-                )
-                pieces[place] = self._piece(short, piece.role)
-
-        for place in range(len(results) - 1):
-            trim(results, place, excess())
-        # What was said keeps at least half of the room when a long text competes for it.
-        history_cap = min(history_cap, max(spare // 2, spoken() - max(excess(), 0)))
-        label = self._form.labels["observation"]
-        for place, piece in enumerate(history):
-            if isinstance(piece.content, str) and piece.content.startswith(label):
-                trim(history, place, spoken() - history_cap)
-        dropped = 0
-        while spoken() > history_cap and (history or len(steps) > 1):
-            dropped += 1
-            if history:
-                del history[0]
-            else:
-                del steps[0], results[0]
-        while dropped and history and history[0].role == "assistant":
-            dropped += 1
-            del history[0]
-        if steps:
-            trim(steps, -1, spoken() - history_cap)
-        if results:  # the context and the latest result share what is left
-            over, pair = excess(), context[0].tokens + results[-1].tokens
-            trim(results, -1, min(over, results[-1].tokens - (pair - over) // 2))
-        trim(context, 0, excess())
-        note = f"[{dropped} earlier messages or steps were left out]\n" if dropped else ""
-        return (
-            note + context[0].text,
-            self._with_standing(history),
-            [p for pair in zip(steps, results, strict=True) for p in pair],
-        )
-
-    def _with_standing(self, latest: list[_Piece]) -> list[_Piece]:
+    def _with_standing(self, latest: list[Piece]) -> list[Piece]:
         """The system messages, in their places among the latest of the other messages."""
         left, merged = list(latest), []
         for piece in reversed(self._history):
@@ -182,7 +112,7 @@ class Prompt:
                 merged.append(left.pop())
         return merged[::-1]
 
-    def _layout(self, context: str, history: list[_Piece], run: list[_Piece]) -> list[Message]:
+    def _layout(self, context: str, history: list[Piece], run: list[Piece]) -> list[Message]:
         form, text = self._form, self._template.text
         background = (
             f"{form.wording.context}\n{context}\n\n" if context and "{context}" not in text else ""
@@ -190,7 +120,7 @@ class Prompt:
         fields = {**self._fields, "context": context, "input": self._question}
         media = []
         if "{chat_history}" in text:
-            media = [part for piece in history for part in text_and_media(piece.content)[1]]
+            media = [part for piece in history for part in media_of(piece.content)]
             fields["chat_history"] = "\n".join(f"{piece.role}: {piece.text}" for piece in history)
             history = []
         if "{agent_scratchpad}" in text:
@@ -204,7 +134,7 @@ class Prompt:
             system = [{"role": "system", "content": prompt}]
             asked = background + form.line("question", self._question)
         content = [*media, {"type": "text", "text": asked}] if media else asked
-        turns = (*history, _Piece(content, 0), *run)
+        turns = (*history, Piece(content, 0), *run)
         return [
             *system,
             *map(dict, self._examples),

@@ -82,6 +82,13 @@ def _read(ask: Ask, parser: Parser) -> Reading:
     return Reply(stream.step, "".join(texts), truncated, "".join(reasoning).strip(), usage)
 
 
+def refused(step: Step, reason: str, hint: str, repairs: tuple[str, ...]) -> Unknown:
+    """A step that the parser read, but the loop does not take."""
+    return Unknown(
+        reason, hint, thought=step.thought, text=step.text, format="none", repairs=repairs
+    )
+
+
 def added(total: Any, more: Any) -> Any:
     """Two reports of usage as one. Servers nest their counts, and send null for some."""
     if isinstance(more, Mapping):

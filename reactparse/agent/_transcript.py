@@ -10,7 +10,7 @@ from .._core.results.steps import Action, Call, Final, Step, Unknown
 from .._core.trace import Turn
 from ..prompts._format import Format
 from ..prompts._history import said
-from ._messages import History, Message, read_history, text_and_media
+from ._messages import History, Message, read_history, text_of
 from ._notes import note
 from ._observations import NOT_RUN, named_results, split_results
 
@@ -63,14 +63,14 @@ class Transcript:
 
     def tool_results(self) -> list[str]:
         """What tools returned, in this run and in its history."""
-        texts = (text_and_media(one["content"])[0] for one in self.history if one["role"] == "user")
+        texts = (text_of(one["content"]) for one in self.history if one["role"] == "user")
         earlier = [text for text in texts if text.startswith(self.form.labels["observation"])]
         ran = (turn for turn in self.turns if isinstance(turn.step, Action))
         return earlier + [turn.observation or "" for turn in ran]
 
     def mentions(self, value: str) -> bool:
         """Whether the user or a tool has said this."""
-        earlier = (text_and_media(message["content"])[0] for message in self.history)
+        earlier = (text_of(message["content"]) for message in self.history)
         texts = self.question, self.context, *earlier, *self.tool_results()
         return any(value.casefold() in text.casefold() for text in texts)
 

@@ -39,8 +39,7 @@ def _repair(code: str) -> tuple[str, str]:
 
 def explain(step: Step, reply: str, parts: Sequence[Part]) -> str:
     rows = _decision(step, detailed=True)
-    for code in step.repairs:
-        rows.append(_repair(code))
+    rows += map(_repair, step.repairs)
     if dropped := reply[len(step.text) :].strip():
         rows.append(("dropped", dropped))
     title = "no decision" if step.kind == "unknown" else f"{kind_of(step)}, read as {step.format}"

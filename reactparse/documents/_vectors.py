@@ -29,19 +29,18 @@ class Vectors:
         lengths = (math.hypot(*vector) or 1.0 for vector in vectors)
         return [array("f", (x / size for x in v)) for v, size in zip(vectors, lengths, strict=True)]
 
+    def _embed_passages(self) -> list[tuple[int, str, Sequence[float]]]:
+        parts = [(n, p.text) for n, g in enumerate(self._groups) for p in split(g.text, _PASSAGE)]
+        texts, vectors = [text for _, text in parts], []
+        for start in range(0, len(texts), _BATCH):
+            vectors += self._unit_vectors(texts[start : start + _BATCH])
+        return [(*part, vector) for part, vector in zip(parts, vectors, strict=True)]
+
     def nearest(self, query: str, limit: int) -> list[tuple[int, str]]:
         """The places of the nearest groups, each with its nearest passage."""
         with self._lock:
             if self._passages is None:
-                parts = [
-                    (n, p.text) for n, g in enumerate(self._groups) for p in split(g.text, _PASSAGE)
-                ]
-                vectors = []
-                for start in range(0, len(parts), _BATCH):
-                    vectors += self._unit_vectors(
-                        [text for _, text in parts[start : start + _BATCH]]
-                    )
-                self._passages = [(*part, v) for part, v in zip(parts, vectors, strict=True)]
+                self._passages = self._embed_passages()
             wanted = self._unit_vectors([query])[0]
         best: dict[int, tuple[float, str]] = {}
         for place, text, vector in self._passages:
@@ -51,7 +50,5 @@ class Vectors:
                 )
             scored = sum(map(operator.mul, vector, wanted)), text
             best[place] = max(best.get(place, scored), scored)
-        return [
-            (place, best[place][1])
-            for place in heapq.nlargest(limit, best, key=lambda p: best[p][0])
-        ]
+        places = heapq.nlargest(limit, best, key=lambda place: best[place][0])
+        return [(place, best[place][1]) for place in places]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ._examples import Example
 from ._format import Format, Style
+from ._texts import WORDINGS
 
 _FIELDS = "instructions|tools|tool_names|input|context|chat_history|agent_scratchpad"
 _FIELD = re.compile(rf"\{{({_FIELDS})\}}")
@@ -51,20 +52,19 @@ class Template:
         """
         escaped = not re.search("[{}]", _ESCAPE_OR_FIELD.sub("", self.text))
         pattern = _ESCAPE_OR_FIELD if escaped else _FIELD
-        text = self.text
-        if self.rules:
-            heading = Format("auto", self.style, self.language).wording.rules
-            rules = "\n".join([heading, *(f"- {rule}" for rule in self.rules)])
-            # They go before the paragraph of the question, which must stay last.
-            cut = text.rfind("\n\n", 0, text.rindex("{input}")) if "{input}" in text else len(text)
-            parts = [text[: max(cut, 0)], text[max(cut, 0) :].lstrip("\n")]
-        else:
-            rules, parts = "", [text, ""]
-        before, after = (
-            pattern.sub(lambda found: values.get(found[1], "") if found[1] else found[0][0], part)
-            for part in parts
-        )
-        return "\n\n".join(filter(None, [before, rules, after]))
+
+        def filled(text: str) -> str:
+            return pattern.sub(lambda at: values.get(at[1], "") if at[1] else at[0][0], text)
+
+        if not self.rules:
+            return filled(self.text)
+        heading = WORDINGS[self.language or "en"].rules
+        rules = "\n".join([heading, *(f"- {rule}" for rule in self.rules)])
+        cut = len(self.text)
+        if "{input}" in self.text:  # the paragraph of the question must stay last
+            cut = max(0, self.text.rfind("\n\n", 0, self.text.rindex("{input}")))
+        before, after = self.text[:cut], self.text[cut:].lstrip("\n")
+        return "\n\n".join(filter(None, [filled(before), rules, filled(after)]))
 
 
 _REGISTRY = {

@@ -21,7 +21,8 @@ _SPELLINGS = {"}": ("}", "｝"), "]": ("]", "］"), ")": (")", "）"), "": ("",)
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 _DIGITS = r"[0-9](?:[0-9_]*[0-9])?"
 _SCALAR = lazy(
-    rf"(?:(-?(?:0|(?!0){_DIGITS}|(?=\.[0-9])))((?:\.(?:{_DIGITS})?)?(?:[eE][-+]?[0-9]+)?)"
+    rf"(?:(?P<whole>-?(?:0|(?!0){_DIGITS}|(?=\.[0-9])))"
+    rf"(?P<fraction>(?:\.(?:{_DIGITS})?)?(?:[eE][-+]?[0-9]+)?)"
     r"|[tT]rue|[fF]alse|[nN]ull|None|TRUE|FALSE|NULL)(?![\w.+-])"
 )
 _RAW_STRING = lazy("r(\"{3}|'{3}|\"|')")
@@ -38,7 +39,7 @@ _PLAIN = r"""(?:"([^"\\\x00-\x1f]*)"|'([^'\\\x00-\x1f]*)')"""
 _PLAIN_ENDS = r"""(?=,\s*(?:["'}]|\w{1,64} ?[:=])|\s*[}\]])"""
 _PLAIN_MEMBER = lazy(
     rf"(?:{_PLAIN}|([\w$][\w$.-]*))\s*:\s*(?:{_PLAIN}{_PLAIN_ENDS}|(0|[1-9][0-9]{{0,17}})(?=[,}}])"
-    rf"|({'|'.join(map(re.escape, RAW_QUOTES))})([^<]*)\7|)"
+    rf"|(?P<quote>{'|'.join(map(re.escape, RAW_QUOTES))})([^<]*)(?P=quote)|)"
 )
 _PLAIN_STRING = lazy(_PLAIN + _PLAIN_ENDS)
 _PLAIN_COMMA = lazy(r",\s*(?![\s/#\\])")
@@ -51,12 +52,11 @@ _COLON = lazy(r"[:：]|=>|=(?!=)")
 _VALUE_WITHOUT_COLON = lazy(r"""["'“‘]|-?[0-9]|true\b|false\b|null\b""")
 # With a colon for its "=", it needs a literal after it: `Alien: Romulus` is a title.
 _KEYWORD = lazy(
-    r"([^\W\d](?:[\w-]|\\_){0,127})\s*=(?!=)\s*"
-    r"""|["']?([a-z_]\w{0,127})["']?: (?=["'\[{]|-?[0-9]|(?:true|false|null)\b)"""
+    r"(?P<assigned>[^\W\d](?:[\w-]|\\_){0,127})\s*=(?!=)\s*"
+    r"""|["']?(?P<keyed>[a-z_]\w{0,127})["']?: (?=["'\[{]|-?[0-9]|(?:true|false|null)\b)"""
 )
-_FILLER = lazy(r"\s+|(//[^\n]*|#[^\n]*|/\*)|(\\[nrt]|[\u180e\u200b\ufeff])")
 _THOUSANDS = lazy(r",[0-9]{3}(?![0-9])")
-_TOKEN_STARTS = frozenset("\"'{}[],")
+_FILLER = lazy(r"\s+|(?P<comment>//[^\n]*|#[^\n]*|/\*)|(?P<stray>\\[nrt]|[\u180e\u200b\ufeff])")
 _DOUBLED = lazy(r"""\{(\{|\{\{\{)\s*["']""")
 _LAST_CLOSERS = lazy(r"[}\]](?:[\s}\]]{0,400}[}\]])?")
 
@@ -69,11 +69,6 @@ class JSONReader:
     `ends(pos)` says whether the payload is over at `pos`: only there may braces be left open.
     A bare word is a value after a key, and with `words` anywhere inside a bracket.
     """
-
-    __slots__ = (
-        *("_all_words", "_failures_left", "_python", "_words", "ends", "max_depth", "repairs"),
-        "text",
-    )
 
     def __init__(
         self,
@@ -96,9 +91,8 @@ class JSONReader:
         Without `always` it stays empty for valid JSON, which is then read faster.
         """
         self.repairs, self._words, self._python = Repairs(), self._all_words, False
-        if self.text[pos : pos + 1] not in _BRACKET_PAIRS or (
-            self.text[pos] == "(" and not self._words
-        ):
+        opener = self.text[pos : pos + 1]
+        if opener not in _BRACKET_PAIRS or (opener == "(" and not self._words):
             self._words = False
             return self._scalar(pos, "]")
         value, end = self._container(pos, 0, places, places is None or not always)
@@ -130,7 +124,8 @@ class JSONReader:
         while text[pos : pos + 1] not in closers:
             key: str | int = len(found)
             if keyword := _KEYWORD.match(text, pos):
-                key, pos = keyword[2] or keyword[1].replace("\\_", "_"), keyword.end()
+                key = keyword["keyed"] or keyword["assigned"].replace("\\_", "_")
+                pos = keyword.end()
             if key in found:
                 raise JSONError("malformed", "a repeated argument", pos)
             self._words = keyword is not None
@@ -151,13 +146,11 @@ class JSONReader:
 
     def gap(self, pos: int) -> int:
         """Skip white space and comments."""
-        while self.text[pos : pos + 1] not in _TOKEN_STARTS and (
-            found := _FILLER.match(self.text, pos)
-        ):
+        while found := _FILLER.match(self.text, pos):
             pos = found.end()
-            if found.lastindex:
-                self.repairs.add("comment" if found[1] else "punctuation")
-            if found[1] == "/*":
+            if found["comment"] or found["stray"]:
+                self.repairs.add("comment" if found["comment"] else "punctuation")
+            if found["comment"] == "/*":
                 pos = self.text.find("*/", pos) + 2
                 if pos < 2:
                     raise self._unexpected(len(self.text), "the end of the comment")
@@ -187,14 +180,15 @@ class JSONReader:
         if not found:
             return self._other_string(pos)
         written = found[0]
-        if found[1] is None:
-            if written[0] < "a":
+        if found["whole"] is None:
+            if written[0].isupper():
                 self.repairs.add("python_literal")
             return _WORDS[written.lower()], found.end()
-        if "_" in written or written[-1] == "." or not found[1].lstrip("-"):
+        digits = found["whole"].lstrip("-")
+        if "_" in written or written.endswith(".") or not digits:  # 1_000, 1. and .5
             self.repairs.add("python_literal")
         try:
-            if found[2] or len(found[1].lstrip("-")) > _MAX_DIGITS:
+            if found["fraction"] or len(digits) > _MAX_DIGITS:
                 return finite(written), found.end()
             return int(written), found.end()
         except ValueError:
@@ -247,11 +241,10 @@ class JSONReader:
 
     def _first(self, pos: int) -> int:
         """Skip to the first item, or the closer."""
-        if self.text[pos : pos + 1] not in "\"'{":
-            pos = self.gap(pos)
-            if self.text.startswith(",", pos):
-                self.repairs.add("leading_comma")
-                return self.gap(pos + 1)
+        pos = self.gap(pos)
+        if self.text.startswith(",", pos):
+            self.repairs.add("leading_comma")
+            return self.gap(pos + 1)
         return pos
 
     def _separator(self, pos: int, closer: str) -> tuple[int, bool]:
@@ -302,9 +295,7 @@ class JSONReader:
             if places is not None:
                 places[len(items)] = pos, end
             items.append(item)
-            pos, comma = (
-                (end, False) if text[end : end + 1] == closer else self._separator(end, closer)
-            )
+            pos, comma = self._separator(end, closer)
         if closer == ")" and len(items) == 1 and not comma:
             return items[0], pos + 1  # brackets around a value, not a tuple
         return items, pos + 1
@@ -330,7 +321,7 @@ class JSONReader:
             members[key] = value
             if places is not None:
                 places[key] = pos, end
-            pos, comma = (end, False) if text[end : end + 1] == "}" else self._separator(end, "}")
+            pos, comma = self._separator(end, "}")
         return members, pos + 1
 
     def _left_open(self, end: int, pos: int) -> bool:
@@ -363,10 +354,10 @@ class JSONReader:
                 return key, string, end - len(string) - 2, end
             if quote:
                 self.repairs.add("quote_style")
-                return key, raw, plain.start(7), end
+                return key, raw, plain.start("quote"), end
             if number:
                 return key, int(number), end - len(number), end
-            pos = end if self.text[end : end + 1] in _TOKEN_STARTS else self.gap(end)
+            pos = self.gap(end)
         value, end = self._value(pos, "}", depth)
         return key, value, pos, end
 

@@ -39,8 +39,6 @@ class Name:
     A fault is the reason and the hint of a refusal.
     """
 
-    __slots__ = ("fault", "finish", "is_plain", "listed", "nothing", "repairs", "tool")
-
     def __init__(self, tool: str, repairs: tuple[str, ...] = (), listed: bool = False) -> None:
         self.tool, self.repairs, self.listed = tool, repairs, listed
         self.finish = self.nothing = False

@@ -7,7 +7,8 @@ from ..results.repairs import Repairs
 from ..results.steps import Call
 from ..text.patterns import WORD_BREAK
 from .defining.definitions import Tool, as_tool
-from .fitting.fit import Arguments, fit_arguments, try_building
+from .fitting.convert import Arguments
+from .fitting.fit import fit_arguments, try_building
 from .parameters import Parameters
 
 
@@ -61,7 +62,7 @@ class Toolbox:
 
     def fit(self, call: Call, written: Arguments | None, repairs: Repairs) -> None:
         """Set `call.arguments`, or refuse them."""
-        if parameters := self._prepared.get(call.tool) or self.parameters(call.tool):
+        if parameters := self.parameters(call.tool):
             arguments = fit_arguments(parameters, call, written, repairs, self._max_depth)
             if parameters.builder:
                 try_building(parameters, parameters.builder, arguments)

@@ -61,14 +61,14 @@ def read_bounds(schema: Mapping[str, Any], by_pydantic: bool) -> Iterator[Bound]
         if keyword in _EXCLUSIVE and schema.get(_EXCLUSIVE[keyword]) is True:
             keyword = _EXCLUSIVE[keyword]
         type_name, test, sign = _LIMITS[keyword]
-        yield Bound(type_name, partial(_within, test, limit), f"{sign} {limit}")
+        yield Bound(type_name, partial(within, test, limit), f"{sign} {limit}")
     if isinstance(pattern := schema.get("pattern"), str):
         yield Bound("string", schema_regex(pattern, by_pydantic), f"matching /{pattern}/")
     if schema.get("uniqueItems") is True:
         yield Bound("array", _all_differ, "no item twice")
 
 
-def _within(test: Callable[[Any, Any], bool], limit: float, value: Any) -> bool:
+def within(test: Callable[[Any, Any], object], limit: Any, value: Any) -> object:
     return test(value, limit)
 
 

@@ -5,6 +5,7 @@ followed (another document, a loop that consumes no input) allows anything.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from .bounds import BOUND_KEYWORDS, Bound, Search, read_bounds, schema_regex
@@ -130,7 +131,6 @@ class _Preparer:
 
     def __init__(self, root: Mapping[str, Any], by_pydantic: bool) -> None:
         self._root, self._by_pydantic = root, by_pydantic
-        self._references: References | None = None
         self._shapes: dict[int, Shape] = {}
         self._unions: dict[tuple[object, ...], list[Shape]] = {}
         self._waiting: dict[Shape, None] = {}
@@ -143,14 +143,13 @@ class _Preparer:
         return root
 
     def _shape(self, schema: Any) -> Shape:
-        if type(schema) is not dict and not isinstance(schema, Mapping):
+        if not isinstance(schema, Mapping):
             return NOTHING if schema is False else ANYTHING
-        shape = self._shapes.get(id(schema))
-        if shape is None:
+        if id(schema) not in self._shapes:
             shape = self._shapes[id(schema)] = Shape()
             shape.source = schema
             self._waiting[shape] = None
-        return shape
+        return self._shapes[id(schema)]
 
     def _filled(self, schema: Any) -> Shape:
         """The shape of a schema that applies to the same value, which is needed at once."""
@@ -236,7 +235,7 @@ class _Preparer:
                 if keyword == "oneOf" and not self._is_discriminated(schema, options):
                     _add_exclusive(shape, options)
         if "$ref" in schema:
-            _add_part(shape, self._filled(self._target(schema)))
+            _add_part(shape, self._filled(self._references.target(schema)))
         for part in _list_at(schema, "allOf"):
             _add_part(shape, self._filled(part))
 
@@ -249,9 +248,9 @@ class _Preparer:
         """A union that is spelled out again and again is one list, which a value meets once."""
         return self._unions.setdefault(tuple(map(_identity, options)), options)
 
-    def _target(self, schema: Mapping[str, Any]) -> Any:
-        self._references = self._references or References(self._root)
-        return self._references.target(schema)
+    @cached_property
+    def _references(self) -> References:
+        return References(self._root)
 
     def read_forbidden(self, shape: Shape) -> None:
         shape.forbidden = forbidden = self._filled(shape.source["not"])
@@ -302,21 +301,18 @@ def _list_at(schema: Mapping[str, Any], keyword: str) -> Sequence[Any]:
 
 def _mapping_at(schema: Mapping[str, Any], keyword: str) -> Mapping[Any, Any]:
     held = schema.get(keyword)
-    return held if held is not None and isinstance(held, Mapping) else {}
+    return held if isinstance(held, Mapping) else {}
 
 
 def _read_types(shape: Shape) -> None:
     named = shape.source.get("type")
-    if type(named) is str and named in _KINDS_BY_NAME:
-        shape.names, kinds = (named,), _KINDS_BY_NAME[named]
-    else:
-        names = [*map(_type_name, named if isinstance(named, (list, tuple)) else [named])]
-        if not names or not all(name in _KINDS_BY_NAME for name in names):
-            if named is not None:
-                _add_doubts(shape, ALL_KINDS)
-            return
-        shape.names, kinds = names, frozenset().union(*(_KINDS_BY_NAME[name] for name in names))
-    shape.own_kinds = shape.kinds = shape.plain = kinds
+    names = [*map(_type_name, named if isinstance(named, (list, tuple)) else [named])]
+    if names and all(name in _KINDS_BY_NAME for name in names):
+        kinds: Kinds = frozenset().union(*(_KINDS_BY_NAME[name] for name in names))
+        shape.names = names
+        shape.own_kinds = shape.kinds = shape.plain = kinds
+    elif named is not None:
+        _add_doubts(shape, ALL_KINDS)
 
 
 def _type_name(written: object) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any
 
+from ..checking.bounds import within
 from .builders import Build, build_value
 from .models import adapter_builder, is_field, is_pydantics, type_adapter
 
@@ -58,17 +59,14 @@ def extra_keywords(schema: dict[str, Any], extras: Sequence[Any]) -> dict[str, A
 def constrained_builder(hint: Any, build: Build, extras: Sequence[Any]) -> Build:
     """`build` makes the bare type, `hint`. What this gives also holds it to its constraints."""
     constraints = constraints_in(extras)
-    if any(map(is_pydantics, (*constraints, *(one for one in extras if _has_limits(one))))):
+    limiting_fields = [extra for extra in extras if is_field(extra) and extra.metadata]
+    if any(map(is_pydantics, constraints + limiting_fields)):
         if adapter := type_adapter(annotated(hint, constraints)):
             return adapter_builder(adapter)
         if adapter := type_adapter(annotated(Any, constraints)):  # it does not know the type
             return lambda given: adapter.validate_python(build_value(build, given))
     demands = [demand for one in constraints for demand in _demands(one, is_built=bool(build))]
     return partial(_build_to_demands, build, demands) if demands else build
-
-
-def _has_limits(extra: Any) -> bool:
-    return is_field(extra) and bool(extra.metadata)
 
 
 def _demands(constraint: Any, is_built: bool) -> Iterator[_Demand]:
@@ -78,11 +76,7 @@ def _demands(constraint: Any, is_built: bool) -> Iterator[_Demand]:
     for attribute, (compare, words) in _COMPARISONS.items():
         limit = getattr(constraint, attribute, None)
         if limit is not None and (is_built or type(limit) not in (int, float)):
-            yield partial(_compares, compare, limit), f"be {words} {limit}"
-
-
-def _compares(compare: Callable[[Any, Any], object], limit: Any, value: Any) -> object:
-    return compare(value, limit)
+            yield partial(within, compare, limit), f"be {words} {limit}"
 
 
 def _build_to_demands(build: Build, demands: list[_Demand], given: Any) -> Any:

@@ -56,9 +56,7 @@ class TypeDescriber:
 
     def member(self, hint: Any, default: Any) -> Described:
         """A parameter or a field, whose default may be a `Field()`."""
-        if not is_field(default):
-            return self.describe(hint)
-        return self.describe(annotated(hint, [default]))
+        return self.describe(annotated(hint, [default]) if is_field(default) else hint)
 
     def _with_extras(self, hint: Any, extras: tuple[Any, ...]) -> Described:
         constraints = constraints_in(extras)

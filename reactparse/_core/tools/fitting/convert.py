@@ -33,12 +33,10 @@ NO_VALUE: Any = object()
 
 
 class Converter:
-    """`effort` bounds the choices that it tries, should the parts of a schema undo each other."""
+    """`size` is that of the text. It bounds the tries, should parts of a schema undo each other."""
 
-    __slots__ = ("_done", "_effort", "_max_depth", "verdicts")
-
-    def __init__(self, max_depth: int, effort: int) -> None:
-        self._max_depth, self._effort = max_depth, effort
+    def __init__(self, max_depth: int, size: int) -> None:
+        self._max_depth, self._effort = max_depth, 10_000 + 8 * size
         self._done: dict[tuple[int, int, str], tuple[Any, Any]] = {}
         self.verdicts = Verdicts()
 

@@ -9,9 +9,8 @@ from ..checking.schema import ANYTHING, NULL
 from ..defining.builders import Rejected, build_at
 from ..parameters import Builder, Misplaced, Parameters
 from ..wording import HINT_SHARE, signature, word_faults, word_rejection
-from .convert import Arguments as Arguments
-from .convert import Converter
-from .placing import Placer, is_keyword_call
+from .convert import Arguments, Converter
+from .placing import Placer
 
 _Copied = TypeVar("_Copied", bound=dict[str, Any] | list[Any])
 
@@ -27,32 +26,21 @@ def fit_arguments(
     if not written and type(call.input) is dict:
         if not find_faults(call.input, parameters.shape, Verdicts()):
             return copy_json(call.input)
-    placer = None
-    if not written or not parameters.names.issuperset(written):
-        placer = Placer(parameters, call, repairs, max_depth)
-        try:
-            written = placer.place(written)
-        except Misplaced as misplaced:
-            raise _bad_arguments(parameters, (), misplaced.args) from None
-    values: dict[Any, Any] = {}
-    nested = False
-    for key, (value, text) in written.items():
-        values[key] = value
-        if type(value) is not str:
-            nested = nested or isinstance(value, (dict, list))
-        elif text == "null" == value and _means_null(parameters, key):
-            values[key] = None
-            repairs.add("converted")
-    converter = Converter(max_depth, 10_000 + 8 * len(call.raw))
-    fitted: dict[str, Any] = converter.convert(values, parameters.shape, written)
+    placer = Placer(parameters, call, repairs, max_depth)
+    try:
+        placed = placer.place(written)
+    except Misplaced as misplaced:
+        raise _bad_arguments(parameters, (), misplaced.args) from None
+    values = _values_of(placed, parameters, repairs)
+    converter = Converter(max_depth, len(call.raw))
+    fitted: dict[str, Any] = converter.convert(values, parameters.shape, placed)
     if faults := find_faults(fitted, parameters.shape, converter.verdicts):
         raise _bad_arguments(parameters, faults)
     if fitted is not values:
         repairs.add("converted")
-        if nested and _has_object_as_text(written, fitted):
-            if placer.values_are_literals if placer else is_keyword_call(call):
-                repairs.add("object_as_text")
-    return copy_json(fitted) if nested else fitted
+        if placer.values_are_literals and _has_object_as_text(placed, fitted):
+            repairs.add("object_as_text")
+    return copy_json(fitted)
 
 
 def try_building(parameters: Parameters, builder: Builder, arguments: dict[str, Any]) -> None:
@@ -63,10 +51,17 @@ def try_building(parameters: Parameters, builder: Builder, arguments: dict[str, 
         raise _bad_arguments(parameters, (), *word_rejection(rejected)) from None
 
 
-def _means_null(parameters: Parameters, key: Any) -> bool:
+def _values_of(placed: Arguments, parameters: Parameters, repairs: Repairs) -> dict[Any, Any]:
     """`null` with no quotes is that word only for a parameter that takes a string and no null."""
-    kinds = parameters.known.get(key, ANYTHING).kinds
-    return NULL in kinds or str not in kinds
+    values = {}
+    for key, (value, text) in placed.items():
+        values[key] = value
+        if text == "null" == value:
+            kinds = parameters.known.get(str(key), ANYTHING).kinds
+            if NULL in kinds or str not in kinds:
+                values[key] = None
+                repairs.add("converted")
+    return values
 
 
 def _has_object_as_text(given: Arguments, fitted: dict[Any, Any]) -> bool:

@@ -21,7 +21,10 @@ AT_EQUALS = lazy(rf"(?P<cut>{_AFTER_BREAK}{_PIECE_NAME}[ \t]{{0,9}}=(?!=)){_NEST
 AT_COLON = lazy(rf"(?P<cut>{_AFTER_BREAK}{_QUOTED_NAME} ?[:：]){_NESTING}")
 _AT_COMMA = lazy(rf"(?P<cut>[,，]){_NESTING}")
 _ENTRY = lazy(rf"(?P<indent>[ \t]*){_QUOTED_NAME} ?(?::(?P<tight>(?=\S))?|：)")
-BLOCK_HEADER = lazy(r"[ \t]*([|>])(?=[-+1-9]{0,2}[ \t\r]*(?:\n|\Z))([1-9]?)([-+]?)([1-9]?)")
+BLOCK_HEADER = lazy(
+    r"[ \t]*(?P<style>[|>])(?=[-+1-9]{0,2}[ \t\r]*(?:\n|\Z))"
+    r"(?P<indent>[1-9]?)(?P<chomp>[-+]?)(?P<late_indent>[1-9]?)"
+)
 
 
 def name_in(found: re.Match[str]) -> str:
@@ -34,7 +37,8 @@ def _outer_cuts(text: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
     while found := pattern.search(text, pos):
         pos = found.end()
         if found["string"]:
-            pos = quote_end(text, found.start(), len(text)) % (len(text) + 1)
+            end = quote_end(text, found.start(), len(text))
+            pos = end if end >= 0 else len(text)
         elif not found["cut"]:
             depth = depth + 1 if found["open"] else max(depth - 1, 0)
         elif not depth:
@@ -122,21 +126,21 @@ def dedented(lines: list[str], indent: int = 0) -> list[str] | None:
 
 def read_yaml_block(header: re.Match[str]) -> str:
     """A block of YAML: `|` keeps its line breaks, `>` folds them, `-` drops the last one."""
-    style, indent, chomp = header[1], header[2] or header[4], header[3]
-    lines = dedented(header.string.replace("\r\n", "\n").split("\n")[1:], int(indent or 0))
+    indent = int(header["indent"] or header["late_indent"] or 0)
+    lines = dedented(header.string.replace("\r\n", "\n").split("\n")[1:], indent)
     if lines is None:
         raise Refusal("malformed")
     body = "\n".join(lines) + "\n"
     core = body.rstrip("\n")
-    ending = {"-": "", "+": body[len(core) :], "": "\n" if core else ""}[chomp]
-    return (core if style == "|" else _folded(core)) + ending
+    ending = {"-": "", "+": body[len(core) :], "": "\n" if core else ""}[header["chomp"]]
+    return (core if header["style"] == "|" else _folded(core)) + ending
 
 
 def _folded(text: str) -> str:
     """Between two lines that are not indented, one line break is a space, and n are n - 1."""
     runs = ["".join(run) for _, run in groupby(text, "\n".__eq__)]
     for place in range(1, len(runs) - 1):
-        if runs[place][0] == "\n" and runs[place - 1][0] not in " \t":
-            if runs[place + 1][0] not in " \t":
-                runs[place] = runs[place][1:] or " "
+        above, run, below = runs[place - 1 : place + 2]
+        if run[0] == "\n" and above[0] not in " \t" and below[0] not in " \t":
+            runs[place] = run[1:] or " "
     return "".join(runs)

@@ -13,17 +13,13 @@ from .convert import Arguments, spelled_value
 from .splitting import Splitter
 
 _WRAPPERS = ("arguments", "input", "parameters", "properties")
+# Arguments written as `name=literal`, rather than in tags.
 _OPENS_WITH_KEYWORD = lazy(r"\s*[\w\\-]{1,128}\s*=")
 # Without one of these, a text is one value.
 _MAY_HOLD_SEVERAL = lazy("[=:：,，]")
 # A name in a tag, as a flag, or marked up before its value.
 _KEY_BELOW = lazy(r"\n(\w{1,64})(?:: |=)")
 _AS_A_KEY = lazy(r"""<(\w+)>|--(\w+)[ =]|[*`("](\w+)[*`"\\]{0,2}[:=]""")
-
-
-def is_keyword_call(call: Call) -> bool:
-    """Whether the arguments were written as `name=literal`, rather than in tags."""
-    return bool(_OPENS_WITH_KEYWORD.match(call.raw))
 
 
 class Placer:
@@ -37,11 +33,12 @@ class Placer:
 
     def place(self, written: Arguments | None) -> Arguments:
         value, raw = self._call.input, self._call.raw
+        by_name = isinstance(value, dict) and 0 not in (written or ())
+        if written and (by_name or self._parameters.names.issuperset(written)):
+            self.values_are_literals = bool(_OPENS_WITH_KEYWORD.match(raw))
+            inner = self._unwrapped(written)
+            return written if inner is None else inner
         if isinstance(value, dict):
-            if written and 0 not in written:
-                self.values_are_literals = is_keyword_call(self._call)
-                inner = self._unwrapped(written)
-                return written if inner is None else inner
             return self._object(value, raw)
         if isinstance(value, list):
             return self._array(value, raw)
@@ -148,10 +145,10 @@ class Placer:
         return self._in_order(given)
 
     def _in_order(self, given: Arguments) -> Arguments:
-        names = list(self._parameters.known)
+        by_place = dict(enumerate(self._parameters.known))
         placed: Arguments = {}
         for key, (value, text) in given.items():
-            name = key if isinstance(key, str) else names[key] if key < len(names) else None
+            name = key if isinstance(key, str) else by_place.get(key)
             if name is None or name in placed:
                 raise unplaced(value)
             placed[name] = value, text

@@ -202,11 +202,9 @@ class Splitter:
         if below and not first.strip():
             lines = dedented(below) or below
             text = "\n".join(lines).strip("\r\n")
-            items = [_ITEM_LINE.fullmatch(line.rstrip()) for line in lines]
-            if all(items):
-                return [
-                    (self._literal(item[1]) or item.groups())[0] for item in items if item
-                ], text
+            items = [item[1] for line in lines if (item := _ITEM_LINE.fullmatch(line.rstrip()))]
+            if len(items) == len(lines):  # each line is like `- Cork`
+                return [(self._literal(item) or (item, item))[0] for item in items], text
         if below or not text or text.startswith(("'", '"')) or _ENTRY_OR_COMMENT.search(text):
             return self._bare(text)
         return text, text
