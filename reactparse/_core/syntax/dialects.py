@@ -234,7 +234,8 @@ ONLY_SHOWN = "(?i)" + "|".join(
         # an example
         r"^\W*(?:for example|for instance|e\.g)\b|\b(?:for example|for instance|e\.g)\W*$",
         r"\b(?:is|['’]s) (?:an|one) example\b|^\W*(?:examples?(?: \w+)?|usage|пример)\W*$",
-        r"\b(?:call|step|action|it|this|that|would|might|could) looks? like(?! I| we)\b|\bformat is\W*$",
+        r"\b(?:call|step|action|it|this|that|would|might|could) looks? like(?! I| we)\b",
+        r"\bformat is\W*$",
         r"\byou (?:could|can|would) (?:call|run|use|write|send|do|.*like (?:so|this))\b",
         r"\b(?:hypothetical|(?:what|how) (?:I|we) would\b)|^\W*if\b.*\b(?:I|we)(?: would|'d)\b",
         r"例如|比如|^示例|(?:示例|格式)如下|например",

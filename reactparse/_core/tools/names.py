@@ -27,7 +27,8 @@ _LETTER = lazy(r"[^\W\d_]")
 # One word in angle brackets may be a tag, or a key, unless it stands in a path or ends a command.
 _BLANK = lazy(
     r"<(?:[^\W\d_]{1,20}(?:[_ /][^\W\d_]{1,20}){1,7}|[\u3400-\u9fff]{2,12})>"
-    r"|\{[a-z]{1,20}(?:_[a-z]{1,20}){1,3}\}|\[(?:the|your|insert|path)(?: [a-z]{1,20}){1,7}\]|\.\.\."
+    r"|\{[a-z]{1,20}(?:_[a-z]{1,20}){1,3}\}|\[(?:the|your|insert|path)(?: [a-z]{1,20}){1,7}\]"
+    r"|\.\.\."
     r"|[^<>\n]{1,200}(?:/<[a-z_]{3,30}>(?:/[^<>\n]{0,200})?|(?<= -\w\w) <[a-z_]{3,30}>)"
 )
 _CALL_ID = lazy(r"functions_(\w+)_\d+")
