@@ -95,7 +95,7 @@ class Stream(Generic[_E]):
         """Likely places share a budget of twice the text; others wait until it has doubled."""
         deltas, size = self._deltas, self._text.size
         if deep and size >= self._next_depth_probe:
-            self._next_depth_probe = size + size // 2
+            self._next_depth_probe = 2 * size
         elif not self._settles_early:
             return False
         elif deltas.likely_settled and self._probed < 2 * size + 20_000:

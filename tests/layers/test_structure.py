@@ -120,7 +120,7 @@ WITHOUT = {
     "the budget of readers": ("readers/source.py", "self._budget -= characters", "pass"),
     "the budget of likely probes": ("stream.py", "self._probed += size", "pass"),
     "the spacing of other probes": ("stream.py", "= 2 * size if size > 1_000 else 0", "= 0"),
-    "the spacing of depth probes": ("stream.py", "= size + size // 2", "= 0"),
+    "the spacing of depth probes": ("stream.py", "depth_probe = 2 * size", "depth_probe = 0"),
     "forgetting what was sent": ("deltas/window.py", "self._sent >= 3 * LOOK_BACK", "False"),
 }
 
