@@ -109,11 +109,10 @@ def test_input_is_shaped_for_each_tool_or_retried(reply, received):
 
 
 @pytest.mark.parametrize("given", ['{"a": "b"}', '{"a": 1, "b": 2}'])
-def test_an_object_for_a_plain_tool_is_a_guess(given):
+def test_a_plain_tool_gets_an_object_as_it_was_written(given):
+    """Its one string is the whole input, so there is no other parameter to doubt."""
     tools, reply = [Tool("plain", str, "One string.")], f"Action: plain[{given}]"
-    assert ReActOutputParser(tools=tools, strict=False).parse(reply).tool_input == given
-    with pytest.raises(OutputParserException, match="needs_guess"):
-        ReActOutputParser(tools=tools).parse(reply)
+    assert ReActOutputParser(tools=tools).parse(reply).tool_input == given
 
 
 def test_several_actions_get_their_own_logs_and_lists_are_serialised():
