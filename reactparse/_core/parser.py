@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 from .engine.exact import exactly
 from .engine.options import KeywordOptions, Options, make_grammar
-from .engine.shortcut.lines import Shortcut
 from .readers.grammar import Grammar
 from .results.steps import Step
 from .syntax.dialects import Dialect
@@ -61,7 +60,7 @@ class Parser:
         kept["tools"] = grammar.tools and tuple(grammar.tools.by_name.values())
         object.__setattr__(self, "_grammar", grammar)
         object.__setattr__(self, "_options", kept)
-        object.__setattr__(self, "_shortcut", Shortcut(grammar).read)
+        object.__setattr__(self, "_shortcut", lambda text: None)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Parser is immutable: use parser.replace(...) for a changed copy")

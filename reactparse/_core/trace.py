@@ -56,7 +56,7 @@ def read_trace(log: str, grammar: Grammar) -> Iterator[Turn]:
     if _GREEN_REPLY.search(log):
         yield from _turns(_coloured_pairs(log), grammar)
         return
-    for own, others in speeches(_CHAIN_LINE.sub("", _COLOUR.sub("", log))):
+    for own, others in speeches(_CHAIN_LINE.sub("", _COLOUR.sub("", log)), grammar.lexer.tokens):
         turns = list(_turns(_Log(own, grammar).pairs(), grammar))
         if turns and others is not None and turns[-1].step.kind != "final":
             turns[-1].observation = _Log(others, grammar).as_observation()

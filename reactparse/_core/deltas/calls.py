@@ -1,7 +1,7 @@
 """Following calls while they are written, for display: each one's name, and then its input."""
 
 from ..lexer.marks import NAME, Mark
-from ..lexer.tokens import token_after
+from ..lexer.tokens import Tokens
 from ..readers.grammar import Grammar
 from ..readers.step_keys import ROLE_OF_KEY
 from ..results.events import CallDelta
@@ -169,10 +169,10 @@ class CallFollower:
         return text[end:]
 
 
-def awaits_name(text: str, pos: int) -> bool:
+def awaits_name(tokens: Tokens, text: str, pos: int) -> bool:
     """Whether a call's opener stands at `pos`, and more text could yet put a name into it."""
-    start, token, name, end = token_after(text, pos)
+    start, token, name, end = tokens.after(text, pos)
     if start != pos or not token or token.role != "call" or (name and end < len(text)):
         return False
-    following = token_after(text, end)[1]
+    following = tokens.after(text, end)[1]
     return not (_BODY_BEGUN.search(text, end) or (following and following.role == "call"))

@@ -57,7 +57,7 @@ class StepDeltas(Window):
         return self._opener is not None
 
     def _may_become_mark(self, text: str, pos: int, section: str) -> bool:
-        if self._calls and section in ("open", "hidden") and awaits_name(text, pos):
+        if self._calls and section in ("open", "hidden") and awaits_name(self._tokens, text, pos):
             return True
         return super()._may_become_mark(text, pos, section)
 

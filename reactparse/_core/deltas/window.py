@@ -9,11 +9,10 @@ from functools import lru_cache
 from ..lexer.cursor import Cursor, awaits_words
 from ..lexer.labels import Vocabulary, fold_label
 from ..lexer.marks import Mark
-from ..lexer.tokens import MAX_TOKEN, may_become_token, token_initials
+from ..lexer.tokens import MAX_TOKEN, Tokens
 from ..readers.grammar import Grammar
 from ..results.events import AnswerDelta, CallDelta, Delta, ThoughtDelta
 from ..results.repairs import MAX_MARKS
-from ..syntax.families import FAMILIES
 from ..text.buffer import Buffer
 from ..text.patterns import LOOK_BACK, lazy
 
@@ -24,12 +23,12 @@ _OPEN_VALUE = lazy(r"""[{｛\[]+\s*[\w$]*[ \t]?\Z""")
 
 
 @lru_cache(maxsize=16)
-def _risky_characters(vocabulary: Vocabulary) -> dict[str, frozenset[str]]:
+def _risky_characters(vocabulary: Vocabulary, tokens: Tokens) -> dict[str, frozenset[str]]:
     """The characters that could begin a mark, in each section."""
-    anywhere = token_initials() | set("\n`~")
+    anywhere = tokens.initials | set("\n`~")
     words = [word for words in vocabulary.inline_words.values() for word in words]
     return {
-        "reasoning": frozenset(closer[0] for row in FAMILIES for closer in row.reasoning[1:]),
+        "reasoning": frozenset(closer[0] for closer in tokens.reasoning_closers),
         "open": anywhere | set("{｛[*:：") | {word[0].upper() for word in words},
         "answer": anywhere,
         "code": anywhere,
@@ -45,12 +44,12 @@ class Window:
 
     def __init__(self, grammar: Grammar) -> None:
         self.answer, self.is_flooded = Buffer(), False
-        self._grammar = grammar
+        self._grammar, self._tokens = grammar, grammar.lexer.tokens
         self._cursor = Cursor(grammar.lexer, "", grammar.thinking)
         self._events: list[Delta | CallDelta] = []
         self._sent = 0  # the place in the window up to which text is dealt with
         self._line = 0  # where a label could start, while that is not ruled out; else -1
-        self._risky = _risky_characters(grammar.vocabulary)
+        self._risky = _risky_characters(grammar.vocabulary, self._tokens)
         self._calm: frozenset[str] | None = None  # if nothing is held back: the risky characters
         self._blank = True  # nothing has been shown of this section yet
         self._space: list[str] = []  # white space, which is sent only if more text follows it
@@ -137,7 +136,9 @@ class Window:
         text = self._cursor.text
         if self._grammar.vocabulary.may_become_label[text[line:]]:
             return True
-        return self._section() != "answer" and may_become_token(text, line + (text[line] == " "))
+        return self._section() != "answer" and self._tokens.may_become(
+            text, line + (text[line] == " ")
+        )
 
     def _may_become_mark(self, text: str, pos: int, section: str) -> bool:
         char = text[pos]
@@ -151,9 +152,9 @@ class Window:
             return False
         if char in "`~" and _OPEN_FENCE.match(text, pos):
             return True
-        if section != "reasoning" and awaits_words(text, pos):
+        if section != "reasoning" and awaits_words(self._tokens, text, pos):
             return True
-        return may_become_token(text, pos) or (
+        return self._tokens.may_become(text, pos) or (
             section == "open" and _OPEN_VALUE.match(text, pos) is not None
         )
 

@@ -1,5 +1,6 @@
 """Judging a candidate: its names, its placeholders and its arguments."""
 
+from ..lexer.tokens import Tokens
 from ..lexer.leaks import token_at_edge
 from ..readers.candidates import ASIDE, EXPLICIT, Candidate, Written
 from ..readers.grammar import Grammar
@@ -91,7 +92,7 @@ def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -
         raise Refusal("template_echo")
     if _is_in_prose(candidate) and has_blank(value, _BLANK_TO_FILL):
         raise Refusal("template_echo")
-    weigh_values(value, written.raw, candidate.repairs)
+    weigh_values(grammar.lexer.tokens, value, written.raw, candidate.repairs)
     call = Call(tool, value)
     call.raw = written.raw
     call.span = written.span
@@ -109,18 +110,18 @@ def may_be_no_value(text: str) -> bool:
     return "<" in text or "[" in text or text.startswith(("{", "."))
 
 
-def weigh_values(value: object, raw: str, repairs: Repairs) -> None:
+def weigh_values(tokens: Tokens, value: object, raw: str, repairs: Repairs) -> None:
     """A string at any depth may be a blank, such as `<file_path>`, or have a token stuck to it.
 
     One that is spelt with escapes in the `raw` input is no token.
     """
     if isinstance(value, (dict, list)):
         for member in value.values() if isinstance(value, dict) else value:
-            weigh_values(member, raw, repairs)
+            weigh_values(tokens, member, raw, repairs)
     elif isinstance(value, str) and may_be_no_value(value):
         if has_blank(value):
             repairs.add("blank_argument", value)
-        if ("<" in raw or "[" in raw) and (place := token_at_edge(value)):
+        if ("<" in raw or "[" in raw) and (place := token_at_edge(tokens, value)):
             repairs.add("token_in_value", place)
 
 

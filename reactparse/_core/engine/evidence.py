@@ -2,7 +2,6 @@
 
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
-from ..lexer.tokens import token_after
 from ..readers.candidates import IMPLICIT, Candidate
 from ..readers.source import Source
 from ..results.steps import Call
@@ -60,7 +59,7 @@ def _is_ended(found: Candidate, source: Source) -> bool:
     text = source.text
     if found.calls and found.end > found.calls[-1].span[1]:
         return True
-    start, token, _, _ = token_after(text, found.end)
+    start, token, _, _ = source.tokens.after(text, found.end)
     following = token or source.vocabulary.label_at(text, start)
     if following and following.role in ("call", "action"):
         return False

@@ -6,7 +6,6 @@ Each test is structural, or one short list of words from `dialects`.
 import json
 
 from ..lexer.marks import JSON_START, Mark
-from ..lexer.tokens import token_after
 from ..readers.candidates import ASIDE, QUOTED, Candidate
 from ..readers.prose import Body
 from ..readers.source import Source
@@ -125,10 +124,10 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
         repairs.add("talked_about")
     if len(decision.distinct) > 1 and (again := _first_repeat(decision.distinct)):
         repairs.add("repeated_call", text[slice(*again.span)])
-    if decision.end == len(text) or is_observed(text, decision.end, len(text), source.vocabulary):
+    if decision.end == len(text) or is_observed(source, decision.end, len(text)):
         return
     stop = skip_space_back(text, min(rest, source.stub_from(decision.end)))
-    remark = past_markup(text, decision.end, stop)
+    remark = past_markup(source, decision.end, stop)
     if decision.in_example and remark < stop and not _ONLY_A_PAUSE.match(text, remark):
         repairs.add("talked_about")
     start = _past_thought_marks(source, skip_space(text, remark))
@@ -154,7 +153,7 @@ def _past_thought_marks(source: Source, pos: int) -> int:
     line = pos - len(line_before(text, pos))
     if (label := source.vocabulary.label_at(text, line)) and label.role == "thought":
         return skip_space(text, line + label.size + len(label.emphasis))
-    _, token, _, end = token_after(text, pos)
+    _, token, _, end = source.tokens.after(text, pos)
     return skip_space(text, end) if token and token.role == "think" else pos
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..lexer.marks import Mark, label_mark
-from ..lexer.tokens import token_after
 from ..readers.candidates import Candidate
 from ..readers.grammar import Grammar
 from ..results.parts import Part, PartKind
@@ -64,7 +63,7 @@ class Layout:
     """A reply's `step`, the `decision` behind it with its `opener`, and the pieces of its text."""
 
     def __init__(self, text: str, grammar: Grammar, truncated: bool) -> None:
-        self.text = text
+        self.text, self._tokens = text, grammar.lexer.tokens
         self._walk = walk = _NotedWalk(text, grammar, truncated)
         self.decision = decision_of(walk)
         self.step = step_of(walk, self.decision, truncated)
@@ -121,7 +120,7 @@ class Layout:
 
     def _ends_of_turn(self) -> Iterator[_Markup]:
         end = self.body.end
-        while (found := token_after(self.text, end))[1] and found[1].role == "end":
+        while (found := self._tokens.after(self.text, end))[1] and found[1].role == "end":
             mark = Mark("end", found[0], end := found[3])
             mark.token = found[1]
             yield mark.start, end, mark
@@ -164,7 +163,7 @@ class Layout:
     def _markup_after(self, pos: int, stop: int) -> Piece:
         """Closers and punctuation. A remark on a line of its own keeps its first characters."""
         text = self.text
-        end = min(past_markup(text, pos, stop), stop)
+        end = min(past_markup(self._walk.source, pos, stop), stop)
         if end < stop and (line := text.rfind("\n", pos, end)) >= 0:
             end = max(line, min(kept_end(text, pos), end)) if "<" not in text[line:end] else end
         return Piece("markup", pos, max(pos, skip_space_back(text, end)))
@@ -174,7 +173,7 @@ class Layout:
         pos, starts = self.decision.start, sorted(self._walk.starts)
         for start, end in dict.fromkeys(call.span for call in step.calls):
             opener = starts[bisect_right(starts, start) - 1]
-            if pos < opener and not are_adjacent(self.text, pos, opener):
+            if pos < opener and not are_adjacent(self._walk.source, pos, opener):
                 yield (closers := self._markup_after(pos, opener))
                 pos = self._opener(closers.end, opener).start
             name = self._past_openers(start, end)
@@ -187,14 +186,16 @@ class Layout:
         label = self._walk.source.grammar.vocabulary.label_at(text, pos)
         if label and label.role == "action":
             pos = label_mark(text, label, pos, False).end
-        while (found := token_after(text, pos))[1] and found[1].role == "call" and not found[2]:
+        while (
+            (found := self._tokens.after(text, pos))[1] and found[1].role == "call" and not found[2]
+        ):
             pos = found[3]
         return pos if skip_space(text, pos) < end else start
 
     def _answer(self, answer: str) -> Iterator[Piece]:
         """An answer that was decoded, as from JSON, is the whole of its decision."""
         text, start, end = self.text, self.decision.start, self.decision.end
-        _, opener, _, inside = token_after(text, start)
+        _, opener, _, inside = self._tokens.after(text, start)
         if opener and opener.role == "final" and text.startswith(answer, skip_space(text, inside)):
             first = skip_space(text, inside)
         else:

@@ -113,7 +113,7 @@ def _named_failure(walk: Walk, decision: Candidate, failure: Refusal, truncated:
         return failure
     if truncated and (not walk.ranking.best or not _is_over(walk, decision)):
         return failure if failure.reason == "truncated" else Refusal("truncated")
-    if failure.hint == "truncated" and not truncated and ends_in_closer(walk.source.text):
+    if failure.hint == "truncated" and not truncated and ends_in_closer(walk.source):
         return Refusal("malformed", "left_open")
     return failure
 

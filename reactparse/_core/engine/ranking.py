@@ -2,7 +2,7 @@
 
 from ..lexer.marks import Mark
 from ..readers.candidates import ASIDE, EXPLICIT, IMPLICIT, QUOTED, Candidate
-from ..readers.grammar import Grammar
+from ..readers.source import Source
 from ..results.repairs import Refusal
 from .surroundings import are_adjacent, holds_a_call, is_observed
 
@@ -14,10 +14,10 @@ class Ranking:
     to a later round, or None.
     """
 
-    __slots__ = ("_grammar", "_surplus_end", "_text", "best", "rest", "stop")
+    __slots__ = ("_grammar", "_source", "_surplus_end", "_text", "best", "rest", "stop")
 
-    def __init__(self, text: str, grammar: Grammar) -> None:
-        self._text, self._grammar = text, grammar
+    def __init__(self, source: Source) -> None:
+        self._source, self._text, self._grammar = source, source.text, source.grammar
         self.best: Candidate | None = None
         self.stop: Mark | None = None
         self.rest: int | None = None
@@ -34,7 +34,7 @@ class Ranking:
         """An observation or a question does; and a label does where no more calls can follow."""
         role = mark.role
         if role == "observation" or role == "question":
-            return not holds_a_call(self._text, mark)
+            return not holds_a_call(self._source, mark)
         if not mark.label:
             return False
         if best.answer:
@@ -48,12 +48,12 @@ class Ranking:
 
     def _weigh_gap(self, best: Candidate, start: int) -> None:
         """Words before a call that is one too many may put it in the place of the last."""
-        if not are_adjacent(self._text, best.end, start):
-            if not is_observed(self._text, best.end, start, self._grammar.vocabulary):
+        if not are_adjacent(self._source, best.end, start):
+            if not is_observed(self._source, best.end, start):
                 best.repairs.add("dropped_call", self._text[start : start + 200])
 
     def take(self, best: Candidate, new: Candidate, mark: Mark) -> None:
-        over = self.stop or is_observed(self._text, best.end, new.start, self._grammar.vocabulary)
+        over = self.stop or is_observed(self._source, best.end, new.start)
         if over or (new.answer and not best.answer and new.rank >= best.rank):
             self._later_round(best, new, mark)
         elif best.calls and not new.answer and self.join(best, new):
@@ -84,7 +84,7 @@ class Ranking:
         """Add the new calls if they are parallel to the best. One bad call spoils them all."""
         if best.rank == QUOTED or best.format == "code" or new.format == "code":
             return False
-        adjacent = are_adjacent(self._text, max(best.end, self._surplus_end), new.start)
+        adjacent = are_adjacent(self._source, max(best.end, self._surplus_end), new.start)
         if new.rank != best.rank or new.rank >= IMPLICIT:
             formats = {best.format, new.format}
             if not adjacent or ("lines" in formats and len(formats) > 1 and not new.failure):

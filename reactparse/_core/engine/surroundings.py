@@ -3,7 +3,6 @@
 from ..json.valid import read_valid
 from ..lexer.labels import Vocabulary
 from ..lexer.marks import Mark
-from ..lexer.tokens import may_become_token, token_after
 from ..readers.candidates import Candidate
 from ..readers.prose import Body, calls_named_in
 from ..readers.source import Source
@@ -60,13 +59,14 @@ def weigh_unlabelled(found: Candidate, source: Source, body: Body) -> None:
             found.repairs.add("talked_about")
 
 
-def holds_a_call(text: str, mark: Mark) -> bool:
+def holds_a_call(source: Source, mark: Mark) -> bool:
     """Whether an observation's tag is a stray one: a call stands where the result would."""
+    text = source.text
     if not mark.token:
         return False
-    _, token, _, end = token_after(text, mark.end)
+    _, token, _, end = source.tokens.after(text, mark.end)
     if token and token.text in mark.token.closers:
-        token = token_after(text, end)[1]
+        token = source.tokens.after(text, end)[1]
     return token.role == "call" if token else _STEP_IN_JSON.match(text, mark.end) is not None
 
 
@@ -79,24 +79,26 @@ def awaits_more(text: str, stop: Mark) -> bool:
     return bool(stop.token and stop.inline and word[:1] in "<[" and len(word) < 6)
 
 
-def are_adjacent(text: str, end: int, start: int) -> bool:
+def are_adjacent(source: Source, end: int, start: int) -> bool:
     """Whether only markup stands between two calls."""
+    text = source.text
     while (
         end < start and text[end:start] != "\n" and not _BETWEEN_CALLS.fullmatch(text, end, start)
     ):
-        _, token, _, end = token_after(text, end)
+        _, token, _, end = source.tokens.after(text, end)
         if not token or not (token.role == "close" or token.closes_call or token.special):
             return False
     return True
 
 
-def is_observed(text: str, end: int, stop: int, vocabulary: Vocabulary) -> bool:
+def is_observed(source: Source, end: int, stop: int) -> bool:
     """Whether the next line after a decision is an observation's label that lacks its colon."""
+    text = source.text
     if stop - end < 4:
         return False
-    pos = past_markup(text, end, min(stop, end + LOOK_BACK))
+    pos = past_markup(source, end, min(stop, end + LOOK_BACK))
     word = text[pos : line_end(text, pos, 60)].partition("(")[0]
-    return pos < stop and "\n" in text[end:pos] and vocabulary.is_stub(word)
+    return pos < stop and "\n" in text[end:pos] and source.vocabulary.is_stub(word)
 
 
 def kept_end(text: str, end: int) -> int:
@@ -118,29 +120,31 @@ def judge_leftover(decision: Candidate, source: Source, stop: int, cut_off: bool
     text = source.text
     if stop - decision.end < 9 and not text[decision.end : stop].strip():
         return
-    if not cut_off and is_observed(text, decision.end, stop, source.grammar.vocabulary):
+    if not cut_off and is_observed(source, decision.end, stop):
         return
     at_end = stop == len(text)
     stop = skip_space_back(text, source.stub_from(decision.end) if at_end else stop)
-    pos = past_markup(text, decision.end, stop)
-    if at_end and decision.calls and _begins_call(decision, text, pos, stop, cut_off):
+    pos = past_markup(source, decision.end, stop)
+    if at_end and decision.calls and _begins_call(decision, source, pos, stop, cut_off):
         raise Refusal("truncated")
     if pos < stop and not _is_remark(decision, source, pos, stop):
         decision.repairs.add("dropped_remark", text[pos:stop])
 
 
-def past_markup(text: str, pos: int, stop: int) -> int:
+def past_markup(source: Source, pos: int, stop: int) -> int:
+    text = source.text
     while (run := _PUNCTUATION.match(text, pos, stop)) and (pos := run.end()) < stop:
-        _, token, _, end = token_after(text, pos)
+        _, token, _, end = source.tokens.after(text, pos)
         if not token or not (token.closes_call or token.role in ("close", "turn")):
             break
         pos = end
     return pos
 
 
-def _begins_call(decision: Candidate, text: str, pos: int, stop: int, cut_off: bool) -> bool:
+def _begins_call(decision: Candidate, source: Source, pos: int, stop: int, cut_off: bool) -> bool:
+    text = source.text
     if decision.format in ("json", "tags") and pos < stop:
-        unfinished = text[pos] in "<[" and stop - pos > 1 and may_become_token(text, pos)
+        unfinished = text[pos] in "<[" and stop - pos > 1 and source.tokens.may_become(text, pos)
         if unfinished or _BEGUN_OBJECT.match(text, decision.end):
             return True
     if not cut_off:
@@ -208,11 +212,12 @@ def _gives_other_arguments(call: Call, source: Source, pos: int, stop: int) -> b
     return found is not None and any(given.get(key, one) != one for key, one in found[0].items())
 
 
-def ends_in_closer(text: str, also: str = "\0") -> bool:
+def ends_in_closer(source: Source, also: str = "\0") -> bool:
     """Whether the reply ends as a call does, and so was not cut off."""
+    text = source.text
     end = skip_space_back(text, len(text))
     start = text.rfind("<", max(0, end - 40), end)
-    _, token, _, after = token_after(text, max(start, 0))
+    _, token, _, after = source.tokens.after(text, max(start, 0))
     if token and after == end:
         return token.closes_call or token.role == "end"
     return text.endswith(('"}', "'}", '"}\n```', also), 0, end)

@@ -2,7 +2,6 @@
 
 from ..lexer.cursor import Cursor
 from ..lexer.marks import ANSWER_TEXT, Mark
-from ..lexer.tokens import lone_closer
 from ..readers.candidates import EXPLICIT, QUOTED, Candidate
 from ..readers.grammar import Grammar
 from ..readers.prose import Body
@@ -33,7 +32,7 @@ class Walk:
         self.log = debug_log()
         self.body = Body(cursor.pos, len(text))
         self.thoughts = Thoughts(text, cursor.pos)
-        self.ranking = Ranking(text, grammar)
+        self.ranking = Ranking(self.source)
         self._passed: Mark | None = None  # the last action label or object that decided nothing
         self._made_up: tuple[Mark, Mark | None] | None = None  # a made-up turn, and that attempt
         self._erased: Candidate | None = None  # a decision between two closers of reasoning
@@ -106,7 +105,10 @@ class Walk:
             return True
         text, grammar = self.source.text, self.source.grammar
         self.source.spend((len(text) - pos) // 16)
-        return grammar.thinking is None and lone_closer().search(text, pos) is not None
+        return (
+            grammar.thinking is None
+            and self.source.tokens.lone_closer.search(text, pos) is not None
+        )
 
     def _read(self, reader: Reader, mark: Mark) -> None:
         found = read_at(reader, self.source, mark)
@@ -179,7 +181,7 @@ class Walk:
         elif role == "restart":
             if self.reasoned >= 0:
                 self._erased = self._erased or self.ranking.best
-            self.ranking = Ranking(text, self.source.grammar)
+            self.ranking = Ranking(self.source)
             self.body, self.reasoned = Body(mark.end, body.end), 0
             self._passed = self._made_up = None
         elif role == "strange":
@@ -213,14 +215,14 @@ class Walk:
     def _call_in_reasoning(self) -> Candidate | None:
         """The one exception: whole tagged calls that end the reply inside unclosed reasoning."""
         source, text, pos = self.source, self.source.text, self._opened
-        if not ends_in_closer(text, also="}"):
+        if not ends_in_closer(source, also="}"):
             return None
         run, reader, end = None, READER_AT["call"], len(text)
         while mark := source.lexer.next(text, pos, len(text), ANSWER_TEXT):
             found = read_at(reader, source, mark) if mark.role == "call" else None
             pos, end = mark.end, mark.start if mark.role == "end" else len(text)
             if found and self._decides(reader, mark.start, found):
-                follows = run and run.calls and are_adjacent(text, run.end, found.start)
+                follows = run and run.calls and are_adjacent(source, run.end, found.start)
                 run = run if run and follows and self.ranking.join(run, found) else found
                 pos = max(pos, found.end)
         if not (run and run.calls and run.closed and skip_space(text, run.end) >= end):

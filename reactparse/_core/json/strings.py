@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from ..results.repairs import Repairs
-from ..syntax.families import FAMILIES
+from ..syntax.catalogue import FAMILIES
+from ..syntax.format import around_hole
 from ..text.patterns import around, lazy
 from ..text.quotes import quote_end
 from .escapes import unescape
@@ -19,11 +20,11 @@ class JSONError(ValueError):
 
 
 # A family's own quote encloses raw text; Python's triple quotes allow escapes.
-RAW_QUOTES = tuple(row.quote for row in FAMILIES if row.quote)
+_QUOTING = [family for family in FAMILIES if family.quote]
+RAW_QUOTES = tuple(family.quote for family in _QUOTING)
 _LONG_QUOTES = ('"""', "'''", *RAW_QUOTES)
-_LAST_BRACE = lazy(
-    rf"\}}(?:{'|'.join(re.escape(row.call[1]) for row in FAMILIES if row.quote)})\s{{0,9}}\Z"
-)
+_CALL_CLOSERS = "|".join(re.escape(around_hole(family.call)[1]) for family in _QUOTING)
+_LAST_BRACE = lazy(rf"\}}(?:{_CALL_CLOSERS})\s{{0,9}}\Z")
 QUOTES = ('"', "'", "“", "”", "‘", "’", *RAW_QUOTES)
 _STRAIGHT, _CURLY = lazy(r'\\.|"', re.S), lazy(r'\\.|["“”]', re.S)
 _SINGLE, _CURLY_SINGLE = lazy(r"\\.|'", re.S), lazy(r"\\.|['‘’]", re.S)

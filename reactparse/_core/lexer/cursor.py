@@ -10,7 +10,7 @@ from ..syntax.dialects import HEDGES
 from ..text.fences import Fence
 from ..text.patterns import lazy, line_before, skip_space
 from .marks import OPEN_TEXT, START, Context, Lexer, Mark
-from .tokens import find_end_of_reasoning, reasoning_closer, token_after
+from .tokens import Tokens, find_end_of_reasoning
 
 _HEDGE = lazy(HEDGES)
 _CLAUSE_END = lazy(r"[.!?,。！？，]")
@@ -48,9 +48,9 @@ def _is_word_of_a_sentence(text: str, opener: Mark) -> bool:
     )
 
 
-def awaits_words(text: str, pos: int) -> bool:
+def awaits_words(tokens: Tokens, text: str, pos: int) -> bool:
     """Whether an opener of reasoning at `pos` may yet prove to be a word of a sentence."""
-    _, token, _, end = token_after(text, pos)
+    _, token, _, end = tokens.after(text, pos)
     after_a_word = text[max(0, pos - 2) : pos][:1].isalpha()
     return bool(token and token.role == "think" and after_a_word and len(text) - end < 9)
 
@@ -73,7 +73,7 @@ class Cursor:
         self._floor = 0  # the end of the last payload or token: an earlier quote is closed
         self.context = START
         self.marks = 0  # how many it has met, whether they counted or not
-        self.reasoning: re.Pattern[str] | None = reasoning_closer() if thinking else None
+        self.reasoning: re.Pattern[str] | None = lexer.tokens.reasoning_closer if thinking else None
         self._lone_closers = thinking is None
         self._at_line, self._decided = True, False
 

@@ -1,38 +1,38 @@
 """A model's own token that has leaked into a value: `uptime<|im_end|>`."""
 
-from ..syntax.families import SEPARATORS
-from ..text.patterns import lazy
-from .tokens import MAX_TOKEN, token_after
+import re
 
-_STARTS_A_TOKEN = lazy(r"[<\[]")
-_SPECIAL = r"<[|｜][^<>\n]{1,48}>|<[\w/]{1,48}[|｜]>"
-_SPECIAL_AT_EDGE = lazy(rf"\A(?:{_SPECIAL})|(?:{_SPECIAL})\Z")
+from ..syntax.catalogue import MINIMAX_SEPARATOR
+from ..text.patterns import lazy
+from .tokens import MAX_TOKEN, Tokens
+
+_STARTS_A_TOKEN = lazy(r"[<\[\]]")
+_ANY_SPECIAL = lazy(rf"<[|｜][^<>\n]{{1,48}}>|<[\w/]{{1,48}}[|｜]>|{re.escape(MINIMAX_SEPARATOR)}")
 _XML_NAME = lazy(r"</?([\w:]+)")
 
 
-def token_at_edge(value: str) -> str:
+def token_at_edge(tokens: Tokens, value: str) -> str:
     """The start or the end of the value, if a token stands right there; else "".
 
     A value that is one token and no more has nothing to be stuck to, and is meant.
     """
     value = value.strip()
-    if _leaked(value, 0) == len(value) or _SPECIAL_AT_EDGE.fullmatch(value):
+    if end := _leaked(tokens, value, 0):
+        return value[:50] if end < len(value) else ""
+    if not value.endswith((">", "]", "[")):
         return ""
-    head, tail = value[:MAX_TOKEN], value[-MAX_TOKEN:]
-    if head.startswith(SEPARATORS) or _SPECIAL_AT_EDGE.match(head) or _leaked(value, 0) > 0:
-        return head[:50]
-    if not tail.endswith((">", "]", "[")):
-        return ""
-    starts = (found.start() for found in _STARTS_A_TOKEN.finditer(value, len(value) - len(tail)))
-    leaks = tail.endswith(SEPARATORS) or any(_leaked(value, pos) == len(value) for pos in starts)
-    return tail[-50:] if leaks or _SPECIAL_AT_EDGE.search(" " + tail) else ""
+    starts = _STARTS_A_TOKEN.finditer(value, max(0, len(value) - MAX_TOKEN))
+    leaks = any(_leaked(tokens, value, found.start()) == len(value) for found in starts)
+    return value[-50:] if leaks else ""
 
 
-def _leaked(value: str, pos: int) -> int:
+def _leaked(tokens: Tokens, value: str, pos: int) -> int:
     """The end of the token at `pos`, or 0. An XML tag with its partner is the value's markup."""
     if not _STARTS_A_TOKEN.match(value, pos):
         return 0
-    _, token, _, end = token_after(value, pos)
+    if not tokens.is_named and (special := _ANY_SPECIAL.match(value, pos)):
+        return special.end()
+    _, token, _, end = tokens.after(value, pos)
     if not token or token.partial:
         return 0
     if tag := _XML_NAME.match(value, pos):

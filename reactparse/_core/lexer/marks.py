@@ -2,13 +2,15 @@
 
 import copy
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from ..text.fences import Fence
 from ..text.patterns import lazy, line_before
 from ..text.quotes import is_quoted
 from .labels import BEFORE_COLON, WITHOUT_COLON, Label, Vocabulary
-from .tokens import TAG, Token, all_tokens, token_at
+from .spellings import TAG, is_tag
+from .tokens import Token, Tokens
 
 
 class Context:
@@ -77,46 +79,77 @@ _LIST_OF_CALLS = rf"""\s{{0,40}}[("'\[]{{0,2}}{NAME}(?:[(\[]|["'],\s{{0,40}}\{{)
 _STRANGE_TOKEN = lazy(r"<[|｜][^<>\n]{1,48}>|<[\w/]{1,48}[|｜]>")
 _ELEMENT_NAME = lazy(r"<([\w.:-]+)")
 
-_STARTS = {text.partition("{")[0] for text in all_tokens() if text[0] != "<"}
-_WORD_TOKENS = "|".join(re.escape(start[:12]) for start in _STARTS if start[0].isalpha())
-OTHER_TOKENS = "|".join({re.escape(start[:12]) for start in _STARTS if not start[0].isalpha()})
-_OTHER_LINE = lazy(rf" ?({_WORD_TOKENS})|{_LIKE_A_CALL}")
-
-
-def _triggers(lines: str, others: str) -> re.Pattern[str]:
-    """Every branch starts with a literal character, which lets the search skip in bulk."""
-    line = rf"\n(?![ \t\r]{{0,9}}\n)(?=({BEFORE_COLON})|{WITHOUT_COLON}{lines})"
-    return lazy(rf"{line}|{TAG}|{OTHER_TOKENS}|```|~~~{others}")
-
-
-# The kinds of text, each with what can be a mark in it.
+# The kinds of text, each with its own marks.
+OPEN_TEXT, INPUT_TEXT, ANSWER_TEXT = range(3)
 _COLONS = r"|:(?<=[\w*✿ ]:)|："
-OPEN_TEXT = _triggers(
-    rf"| ?(?:{_WORD_TOKENS})|{_LIKE_A_CALL}",
-    rf"{_COLONS}|\{{(?={_JSON_OBJECT})|｛(?={_JSON_OBJECT})"
-    rf"|\[(?=\s*\{{{_JSON_OBJECT}|{_LIST_OF_CALLS})",
-)
-INPUT_TEXT = _triggers("", rf"""{_COLONS}|<<(?=[-~]? ?['"\\\w!])""")
-ANSWER_TEXT = _triggers("", "")
+
+
+class _Triggers:
+    """The patterns that find where a mark may be, in each kind of text.
+
+    Every branch starts with a literal character, which lets the search skip in bulk.
+    """
+
+    def __init__(self, tokens: Tokens, call_line: str) -> None:
+        starts = {token.start[:12] for token in tokens.by_text.values()}
+        words = _one_of(start for start in starts if start[0].isalpha())
+        self.odd = frozenset(
+            start[0] for start in starts if not (start[0].isalpha() or is_tag(start))
+        )
+        others = _one_of(start for start in starts if start[0] in self.odd and not is_tag(start))
+        self.other_line = lazy(rf" ?({words})|{call_line}")
+
+        def kind(lines: str, more: str) -> re.Pattern[str]:
+            line = rf"\n(?![ \t\r]{{0,9}}\n)(?=({BEFORE_COLON})|{WITHOUT_COLON}{lines})"
+            return lazy(rf"{line}|{TAG}|{others}|```|~~~{more}")
+
+        values = rf"|\{{(?={_JSON_OBJECT})|｛(?={_JSON_OBJECT})"
+        values += rf"|\[(?=\s*\{{{_JSON_OBJECT}|{_LIST_OF_CALLS})"
+        own_lines = rf"| ?(?:{words})" * tokens.is_named
+        self.kinds = (
+            kind(rf"| ?(?:{words})|{call_line}", _COLONS + values),
+            kind("", rf"""{_COLONS}|<<(?=[-~]? ?['"\\\w!])"""),
+            kind(own_lines, ""),
+        )
+
+
+def _one_of(texts: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(texts, reverse=True))) or "\0(?!)"
+
+
+_triggers_for = lru_cache(maxsize=64)(_Triggers)
 
 
 class Lexer:
-    """`is_tool` says whether a tag's name is that of a listed tool."""
+    """`is_tool` says whether a tag's name is that of a listed tool.
 
-    __slots__ = ("_is_tool", "_labels", "vocabulary")
+    `call_line` is a pattern for the start of a call, in a format where nothing stands before its name.
+    """
 
-    def __init__(self, vocabulary: Vocabulary, is_tool: Callable[[str], object] | None) -> None:
+    __slots__ = ("_is_tool", "_labels", "_triggers", "tokens", "vocabulary")
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        tokens: Tokens,
+        is_tool: Callable[[str], object] | None,
+        call_line: str = "",
+    ) -> None:
         self.vocabulary, self._labels, self._is_tool = vocabulary, vocabulary.labels, is_tool
+        self.tokens = tokens
+        self._triggers = _triggers_for(tokens, "|".join(filter(None, (_LIKE_A_CALL, call_line))))
 
-    def next(
-        self, text: str, pos: int, stop: int, kind: re.Pattern[str], floor: int = -1
-    ) -> Mark | None:
+    def triggers(self, kind: int) -> re.Pattern[str]:
+        """Where this finds nothing, there is no mark."""
+        return self._triggers.kinds[kind]
+
+    def next(self, text: str, pos: int, stop: int, kind: int, floor: int = -1) -> Mark | None:
         """The first mark that starts before `stop`, in this kind of text.
 
         A quote hides a mark if it opened at `floor` or later, or by default at `pos`. The lexer
         looks a bounded way around each trigger, so a walk over a text takes linear time.
         """
-        floor, search = pos if floor < 0 else floor, kind.search
+        floor, search = pos if floor < 0 else floor, self._triggers.kinds[kind].search
         while found := search(text, pos):
             start = found.start()
             if start >= stop:
@@ -127,6 +160,8 @@ class Lexer:
                 if (head := found[1]) and (label := self._labels[head]):
                     return label_mark(text, label, pos, False)
                 mark = self._other_line(text, pos, kind, not head)
+            elif first in self._triggers.odd and (mark := self._token(text, start, first, floor)):
+                return mark
             elif first == "<":
                 mark = self._tag(text, start, found[0], floor)
             elif first == ":" or first == "：":
@@ -134,7 +169,7 @@ class Lexer:
             elif first == "{" or first == "｛":
                 return Mark("json", start, pos)
             else:
-                mark, pos = self._other(text, start, found.end(), floor)
+                mark, pos = self._other(text, start, found.end())
             if mark:
                 return mark
         return None
@@ -143,13 +178,14 @@ class Lexer:
         """The mark with which a line of open text starts at `pos`, other than a tag."""
         return None if text[pos] == "<" else self._other_line(text, pos, OPEN_TEXT, True)
 
-    def _other_line(self, text: str, pos: int, kind: object, may_be_label: bool) -> Mark | None:
+    def _other_line(self, text: str, pos: int, kind: int, may_be_label: bool) -> Mark | None:
         if may_be_label and (label := self.vocabulary.label_at(text, pos)):
             return label_mark(text, label, pos, False)
-        found = _OTHER_LINE.match(text, pos) if kind is OPEN_TEXT else None
+        reads_lines = kind == OPEN_TEXT or (kind == ANSWER_TEXT and self.tokens.is_named)
+        found = self._triggers.other_line.match(text, pos) if reads_lines else None
         if found and found[1]:
             return self._token(text, found.start(1), found[1][0], pos)
-        return Mark("bare", pos, pos) if found else None
+        return Mark("bare", pos, pos) if found and kind == OPEN_TEXT else None
 
     def _inline_label(self, text: str, colon: int, floor: int) -> Mark | None:
         found = self.vocabulary.label_before(text, colon)
@@ -163,8 +199,10 @@ class Lexer:
     def _tag(self, text: str, pos: int, written: str, floor: int) -> Mark | None:
         if written == "<<":
             return Mark("heredoc", pos, pos + 2)
-        if mark := self._token(text, pos, written, floor):
+        if is_tag(written) and (mark := self._token(text, pos, written, floor)):
             return mark
+        if self.tokens.is_named:
+            return None  # any other tag is text
         if "|" in written or "｜" in written:
             role, found = "strange", _STRANGE_TOKEN.match(text, pos)
         else:
@@ -175,7 +213,7 @@ class Lexer:
         return Mark(role, pos, found.end(), bool(line_before(text, pos).strip()))
 
     def _token(self, text: str, pos: int, written: str, floor: int) -> Mark | None:
-        _, token, name, end = token_at(text, pos, written)
+        _, token, name, end = self.tokens.at(text, pos, written)
         if not token:
             return None
         inline = pos > 0 and text[pos - 1] != "\n"
@@ -188,12 +226,12 @@ class Lexer:
         mark.name = name
         return mark
 
-    def _other(self, text: str, pos: int, end: int, floor: int) -> tuple[Mark | None, int]:
-        """A list, a token that is no tag, or a fence; and where to go on if it is none of them."""
+    def _other(self, text: str, pos: int, end: int) -> tuple[Mark | None, int]:
+        """A list or a fence; and where to go on if it is neither."""
         if end == pos + 1 and text[pos] == "[":
             return Mark("bare", pos, end), end
         if not text.startswith(("```", "~~~"), pos) or end > pos + 3:
-            return self._token(text, pos, text[pos], floor), pos + 1
+            return None, pos + 1
         fence = Fence(text, pos)
         if not fence.spans_lines(text):
             return None, pos + len(fence.run)

@@ -2,27 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
-from ..syntax.families import FAMILIES
 from ..text.quotes import is_quoted
 from .spellings import any_of
+from .tokens import Tokens
 
 
-@cache
-def _speaker_patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+@lru_cache(maxsize=16)
+def _speaker_patterns(tokens: Tokens) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     """Another speaker's header, the model's own, and all that frames another speaker's words."""
     others, turns, ends = (
-        tuple(text for row in FAMILIES for text in getattr(row, field))
+        tuple(text for row in tokens.rows for text in getattr(row, field))
         for field in ("others", "turns", "ends")
     )
     own = tuple(turn for turn in turns if not any(other.startswith(turn) for other in others))
     return any_of(others), any_of(own), any_of(others + ends)
 
 
-def speeches(log: str) -> Iterator[tuple[str, str | None]]:
+def speeches(log: str, tokens: Tokens) -> Iterator[tuple[str, str | None]]:
     """Each stretch of the model's text, with what others said after it, if anything."""
-    other, own, framing = _speaker_patterns()
+    other, own, framing = _speaker_patterns(tokens)
     start, pos = 0, 0 if own.search(log) else len(log)
     while header := other.search(log, pos):
         pos = header.end()

@@ -1,10 +1,16 @@
-"""A pattern for every way in which hosts and models spell a delimiter of `families`."""
+"""A pattern for every way in which hosts and models spell a delimiter.
+
+That is other bars, `_` for `▁`, spaces between tokens, either quote or none, and a namespace before
+or after the name of an XML tag (`<seed:think>`, `<｜DSML｜invoke`, `<tool_call:opensource>`).
+"""
 
 import re
 
-from ..syntax.families import Delimiters
+from ..syntax.rows import Delimiters
 from ..text.patterns import lazy
 
+TAG = r"<[/|｜‖A-Za-z][^<>\n]{0,200}>?"
+_TAG = lazy(TAG)
 _BAR = "[|｜‖]{1,2}"
 _NAMESPACE = rf"(?:{_BAR}DSML{_BAR} ?|\w{{1,12}}:|)"
 _GAP = r"\s{0,40}(?:\\n|)"  # some hosts escape the line breaks between tokens
@@ -14,6 +20,7 @@ _SPELLINGS_OF = {
     **dict.fromkeys("|｜", _BAR),
     **dict.fromkeys("_▁", "[_▁]"),
     " ": " ?",
+    "\n": r"(?:[ \t\r]{0,9}\n|(?<=\n))",
     '"': "[\"']?",
     "{_}": r"[^<>\n]{0,60}?(?:<\|\w{1,12}\|>[^<>\n]{0,24}){0,2}?",
 }
@@ -60,12 +67,16 @@ def plainly(written: str) -> str:
     return written if written.isascii() else written.translate(_PLAIN_SPELLING)
 
 
+def is_tag(written: str) -> bool:
+    return _TAG.match(written) is not None
+
+
 def heads_of(written: str) -> list[str]:
     """What a token may be listed under: its tag's name, or else its first character.
 
     With a namespace, either part may be the name.
     """
-    found = _TAG_NAME.match(plainly(written))
+    found = is_tag(written) and _TAG_NAME.match(plainly(written))
     if not found:
         return [written[:1]]
     return [found[1] + found[2] + part for part in found[3].split(":")[:2]]

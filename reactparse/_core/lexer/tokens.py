@@ -1,30 +1,33 @@
-"""The tokens that the rows of `families` describe, and finding the one at a place.
+"""The tokens of a parser's formats, and finding the one at a place.
 
 What a tag means is remembered by its spelling. Patterns are compiled when their tag is first met,
 so a reply pays only for its own family.
 """
 
 import re
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
-from ..syntax.families import FAMILIES, Delimiters, Syntax
+from ..syntax.format import Format
+from ..syntax.rows import PLACEHOLDER, Delimiters, Syntax
+from ..syntax.tolerance import OTHER_CLOSERS, rows_for
 from ..text.memo import Memo
 from ..text.patterns import lazy
-from .spellings import any_of, heads_of, plainly, spelling_of
+from .spellings import TAG, any_of, heads_of, plainly, spelling_of
 
-TAG = r"<[/|｜‖A-Za-z][^<>\n]{0,200}>?"
+MAX_TOKEN = 100
 
 
 class Token:
     """One delimiter, and what it does.
 
-    `role` is "call", "argument", "think", "final", "observation" or "code" for an opener;
-    "unthink" for a closer of reasoning that counts alone, "close" for any other closer; "turn"
-    or "end". A `partial` token is an opener as far as its name: what is left of it after a slip.
+    `role` is "call", "argument", "think", "thought", "final", "observation" or "code" for an
+    opener; "unthink" for a closer of reasoning that counts alone, "close" for any other closer;
+    "turn" or "end". A `partial` token is an opener as far as its name: what a slip leaves of it.
     """
 
     def __init__(self, text: str, role: str, row: Syntax, closers: Delimiters = ()) -> None:
         self.text, self.role, self.row, self.closers = text, role, row, closers
+        self.start = PLACEHOLDER.split(text)[0]  # what is literal
         self.closes_call = self.partial = False
         # Unlike an XML tag, a special token is never a payload's own markup.
         self.special = "|" in text or "｜" in text
@@ -38,50 +41,44 @@ class Token:
         return any_of(self.closers)
 
 
+Found = tuple[int, Token | None, str, int]  # a token's start, the token, its name and its end
+
 _OPENER_ROLES = {"section": "call", "reasoning": "think", "answer": "final"}
-_PAIRED = ("call", "section", "argument", "reasoning", "answer", "observation", "code")
+_PAIRED = ("call", "section", "argument", "reasoning", "thought", "answer", "observation", "code")
+_TAG_OR_CHARACTER = lazy(rf"(?s)\s*(?:\\n|)({TAG}|.|)")
+_UNFINISHED_TAG = lazy(r"</?[\w|｜‖▁:]{0,40}(?:(?<=[|｜‖]) \w{0,16})?\Z")
 
 
-@cache
-def all_tokens() -> dict[str, Token]:
+def _tokens_in(rows: list[Syntax], words_slip: bool) -> dict[str, Token]:
     """Each delimiter's token. It has the first of these roles that any row gives it."""
     tokens: dict[str, Token] = {}
 
     def add(text: str, role: str, row: Syntax, closers: Delimiters = ()) -> Token:
         return tokens.setdefault(text, Token(text, role, row, closers))
 
-    pairs = [(row, kind, pair) for row in FAMILIES for kind in _PAIRED if (pair := vars(row)[kind])]
-    for row, kind, pair in pairs:
-        add(pair[0], _OPENER_ROLES.get(kind, kind), row, pair[1:])
-    for row in FAMILIES:
+    pairs = [
+        (row, kind, pair[0], (*pair[1:], *OTHER_CLOSERS.get(pair[-1], ())))
+        for row in rows
+        for kind in _PAIRED
+        if (pair := getattr(row, kind))
+    ]
+    for row, kind, opener, closers in pairs:
+        add(opener, _OPENER_ROLES.get(kind, kind), row, closers)
+    for row in rows:
         for role, texts in (("turn", row.turns), ("end", row.ends)):
             for text in texts:
                 add(text, role, row)
         if row.prompted:
             add(row.reasoning[1], "unthink", row)
-    for row, kind, pair in pairs:
-        for closer in pair[1:]:
-            if "{" not in closer and closer[0] != "`":
+    for row, kind, opener, closers in pairs:
+        for closer in closers:
+            if not PLACEHOLDER.search(closer) and closer[0] != "`":
                 add(closer, "close", row).closes_call |= kind in ("call", "section", "argument")
-        start = pair[0].partition("{")[0]
-        if kind in ("call", "argument") and start not in tokens and not start[0].isalpha():
-            add(start, kind, row, pair[1:]).partial = True
+        start = tokens[opener].start
+        if kind in ("call", "argument") and start not in tokens:
+            if words_slip or not start[0].isalpha():
+                add(start, kind, row, closers).partial = True
     return tokens
-
-
-def _literal_start(delimiter: str) -> str:
-    return plainly(delimiter.partition("{")[0])
-
-
-@cache
-def _by_head() -> dict[str, list[Token]]:
-    """Those with the longest literal start come first."""
-    groups: dict[str, list[Token]] = {}
-    for token in all_tokens().values():
-        groups.setdefault(heads_of(token.text)[0], []).append(token)
-    for group in groups.values():
-        group.sort(key=lambda token: (-len(_literal_start(token.text)), -len(token.text)))
-    return groups
 
 
 class _Spelling:
@@ -96,7 +93,7 @@ class _Spelling:
     def __init__(self, written: str, group: list[Token]) -> None:
         self.token: Token | None = None
         self.name, self.size = "", 0
-        self.offset = len(written) if written[0] == "<" else 0
+        self.offset = len(written) if len(written) > 1 else 0
         self.tokens: dict[int | None, tuple[Token, int]] = {}  # by a match's last group
         rests, last = [], 0
         for token in group:
@@ -112,43 +109,84 @@ class _Spelling:
         self.longer = re.compile("|".join(rests)).match if rests else None
 
 
-def _spelling(written: str) -> _Spelling | None:
-    groups = _by_head()
-    return next((_Spelling(written, groups[h]) for h in heads_of(written) if h in groups), None)
+class Tokens:
+    """The tokens of one format, or with None of all the built-in ones."""
 
+    def __init__(self, format: Format | None) -> None:
+        self.rows, self.is_named = rows_for(format), format is not None
+        self.by_text = _tokens_in(self.rows, words_slip=self.is_named)
+        self._by_head: dict[str, list[Token]] = {}  # those with the longest literal start first
+        for token in sorted(self.by_text.values(), key=lambda t: (-len(t.start), -len(t.text))):
+            self._by_head.setdefault(heads_of(token.text)[0], []).append(token)
+        self._spellings = Memo(self._spelling)
 
-_SPELLING_OF = Memo(_spelling)
-_TAG_OR_CHARACTER = lazy(rf"\s*(?:\\n|)({TAG}|[^<]|)")
+    def _spelling(self, written: str) -> _Spelling | None:
+        heads = [head for head in heads_of(written) if head in self._by_head]
+        return _Spelling(written, self._by_head[heads[0]]) if heads else None
 
-Found = tuple[int, Token | None, str, int]  # a token's start, the token, its name and its end
+    def at(self, text: str, pos: int, written: str) -> Found:
+        """The token that starts at `pos` with `written`: a whole tag, or a first character."""
+        if spelling := self._spellings[written]:
+            if spelling.longer and (found := spelling.longer(text, pos + spelling.offset)):
+                token, name = spelling.tokens[found.lastindex]
+                return pos, token, found[name], found.end()
+            return pos, spelling.token, spelling.name, pos + spelling.size
+        return pos, None, "", pos
 
+    def after(self, text: str, pos: int) -> Found:
+        """The token after the white space at `pos`. With none, its start and end are past that."""
+        found = _TAG_OR_CHARACTER.match(text, pos)
+        return self.at(text, found.start(1), found[1])  # type: ignore[union-attr, index]
 
-def token_at(text: str, pos: int, written: str) -> Found:
-    """The token that starts at `pos` with `written`: a whole tag, or another first character."""
-    if spelling := _SPELLING_OF[written]:
-        if spelling.longer and (found := spelling.longer(text, pos + spelling.offset)):
-            token, name = spelling.tokens[found.lastindex]
-            return pos, token, found[name], found.end()
-        return pos, spelling.token, spelling.name, pos + spelling.size
-    return pos, None, "", pos
+    def _closers_of(self, role: str) -> Delimiters:
+        openers = (token for token in self.by_text.values() if token.role == role)
+        closers = (closer for token in openers for closer in token.closers)
+        return tuple(dict.fromkeys(one for one in closers if not PLACEHOLDER.search(one)))
 
+    @cached_property
+    def lone_closer(self) -> re.Pattern[str]:
+        """The closers of reasoning that mean something without their opener."""
+        return any_of(tuple(text for text, one in self.by_text.items() if one.role == "unthink"))
 
-def token_after(text: str, pos: int) -> Found:
-    """The token after the white space at `pos`. Without one, its start and end are past that."""
-    found = _TAG_OR_CHARACTER.match(text, pos)
-    return token_at(text, found.start(1), found[1])  # type: ignore[union-attr, index]
+    @cached_property
+    def reasoning_closers(self) -> Delimiters:
+        return self._closers_of("think")
 
+    @cached_property
+    def reasoning_closer(self) -> re.Pattern[str]:
+        """What ends reasoning that the prompt opened."""
+        return any_of(self.reasoning_closers)
 
-@cache
-def lone_closer() -> re.Pattern[str]:
-    """The closers of reasoning that mean something without their opener."""
-    return any_of(tuple(row.reasoning[1] for row in FAMILIES if row.prompted))
+    @cached_property
+    def argument_closer(self) -> re.Pattern[str]:
+        return any_of(self._closers_of("argument"))
 
+    @cached_property
+    def initials(self) -> frozenset[str]:
+        """The first characters of the tokens that count anywhere in a line."""
+        return frozenset(text[0] for text in self.by_text if not text[0].isalpha())
 
-@cache
-def reasoning_closer() -> re.Pattern[str]:
-    """What ends reasoning that the prompt opened, in whichever family."""
-    return any_of(tuple({closer: 0 for row in FAMILIES for closer in row.reasoning[1:]}))
+    @cached_property
+    def _prefixes(self) -> frozenset[str]:
+        starts = [*(token.start for token in self.by_text.values()), *self.reasoning_closers]
+        return frozenset(plainly(start[:size]) for start in starts for size in range(1, len(start)))
+
+    @cached_property
+    def _open_ended(self) -> Delimiters:
+        """The starts of the tokens that go on with anything."""
+        return tuple(plainly(one.start) for one in self.by_text.values() if "{_}" in one.text)
+
+    def may_become(self, text: str, pos: int) -> bool:
+        """Whether more text could make a token, or a longer one, of the rest of the text."""
+        if len(text) - pos > MAX_TOKEN:
+            return False
+        rest = plainly(text[pos:])
+        if rest in self._prefixes or _UNFINISHED_TAG.match(rest):
+            return True
+        if not rest.startswith(self._open_ended) or "\n" in rest:
+            return False
+        token = self.after(text, pos)[1]
+        return not token or token.start == token.text
 
 
 def find_end_of_reasoning(closer: re.Pattern[str], text: str, pos: int) -> re.Match[str] | None:
@@ -160,44 +198,4 @@ def find_end_of_reasoning(closer: re.Pattern[str], text: str, pos: int) -> re.Ma
     return None
 
 
-@cache
-def argument_closer() -> re.Pattern[str]:
-    """What ends an argument, in whichever family."""
-    closers = {closer: 0 for row in FAMILIES for closer in row.argument[1:] if "{" not in closer}
-    return any_of(tuple(closers))
-
-
-@cache
-def token_initials() -> frozenset[str]:
-    """The first characters of the tokens that count anywhere in a line."""
-    anywhere = [text for text in all_tokens() if not text[0].isalpha()]
-    return frozenset(text[0] for text in anywhere)
-
-
-@cache
-def _token_starts() -> tuple[frozenset[str], tuple[str, ...]]:
-    """What a token can start with; and the starts of those that go on with anything."""
-    texts = [*all_tokens(), *(closer for row in FAMILIES for closer in row.reasoning[1:])]
-    starts = set(map(_literal_start, texts))
-    return (
-        frozenset(start[:size] for start in starts for size in range(1, len(start))),
-        tuple(_literal_start(text) for text in texts if "{_}" in text),
-    )
-
-
-_UNFINISHED_TAG = lazy(r"</?[\w|｜‖▁:]{0,40}(?:(?<=[|｜‖]) \w{0,16})?\Z")
-MAX_TOKEN = 100
-
-
-def may_become_token(text: str, pos: int) -> bool:
-    """Whether more text could make a token, or a longer one, of the rest of the text."""
-    if len(text) - pos > MAX_TOKEN:
-        return False
-    prefixes, open_ended = _token_starts()
-    rest = plainly(text[pos:])
-    if rest in prefixes or _UNFINISHED_TAG.match(rest):
-        return True
-    if not rest.startswith(open_ended) or "\n" in rest:
-        return False
-    token = token_after(text, pos)[1]
-    return not token or "{" not in token.text
+tokens_of = lru_cache(maxsize=64)(Tokens)

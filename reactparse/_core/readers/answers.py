@@ -2,7 +2,6 @@
 
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import ANSWER_TEXT, Mark, label_mark
-from ..lexer.tokens import token_after
 from ..results.repairs import Refusal, Repairs, is_certain
 from ..syntax.steps import STEP_ENDS
 from ..text.fences import LEAD_IN
@@ -69,7 +68,7 @@ def step_in(answer: str, grammar: Grammar) -> list[Written] | str | None:
     """How to read an answer that is all one step, or None. A finish is read; a call stays text."""
     if not answer or answer[-1] not in STEP_ENDS or answer.partition(" ")[0].isalnum():
         return None  # no step ends so, or opens with a plain word
-    if (token := token_after(answer, 0)[1]) and token.role == "call":
+    if (token := grammar.lexer.tokens.after(answer, 0)[1]) and token.role == "call":
         return answer
     try:
         step = _step_at(Source(answer, grammar), Mark("final", 0, 0))

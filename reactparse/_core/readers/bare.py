@@ -5,7 +5,6 @@ import re
 from ..json.reader import Places
 from ..json.strings import JSONError
 from ..lexer.marks import JSON_START, NAME, OPEN_TEXT, Mark
-from ..lexer.tokens import token_after
 from ..results.repairs import LimitReached, Refusal, Repairs
 from ..text.fences import opens_block
 from ..text.patterns import lazy, line_before, skip_space
@@ -63,7 +62,7 @@ def _bare_calls(
         return None
     if fenced and not listed and not opens_block(text, head.start()):
         return None  # one line of a program
-    if token_after(text, head.end() - 1)[1]:
+    if source.tokens.after(text, head.end() - 1)[1]:
         return None  # a word, and then a token in brackets
     verb = head[0].endswith("[") and head["name"].istitle()  # as in Search[...]
     try:

@@ -39,5 +39,6 @@ class Grammar:
     def lexer(self) -> "Lexer":
         """Imported on first use, since the shortcut seldom needs it."""
         from ..lexer.marks import Lexer
+        from ..lexer.tokens import tokens_of
 
-        return Lexer(self.vocabulary, self.find_tool)
+        return Lexer(self.vocabulary, tokens_of(None), self.find_tool)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..json.reader import JSONReader
 from ..json.strings import JSONError
-from ..lexer.tokens import Found, Token, all_tokens, argument_closer, may_become_token, token_after
+from ..lexer.tokens import Found, Token
 from ..results.repairs import LimitReached, Refusal, Repairs
 from ..syntax.steps import TEXT_KEYS
 from ..text.patterns import around, lazy, skip_space
@@ -33,7 +33,7 @@ def read_parameters(source: Source, ahead: Found, repairs: Repairs) -> tuple[Lit
         start, _, key, pos = ahead
         source.count_marks()
         if slipped := token.partial:
-            token, key, pos = _after_slip(text, token, pos, repairs)
+            token, key, pos = _after_slip(source, token, pos, repairs)
         stop, end, ahead = value_end(source, token, pos, repairs)
         if (key := unescaped(key.strip())) in parameters:
             raise Refusal("malformed", "repeated_argument", name=key)
@@ -49,7 +49,7 @@ def read_parameters(source: Source, ahead: Found, repairs: Repairs) -> tuple[Lit
             written = _LINE_BEFORE_TAG.sub("", written)
         while ahead[1] and ahead[1].text == token.closers[0]:
             repairs.add("slipped_tag")  # the closer was written twice
-            end, ahead = ahead[3], token_after(text, ahead[3])
+            end, ahead = ahead[3], source.tokens.after(text, ahead[3])
         if token.row.cdata and written.startswith("<![CDATA[") and written.endswith("]]>"):
             parameters[key] = written[9:-3], written[9:-3]
         else:
@@ -79,12 +79,15 @@ def unframed(written: str) -> str:
     return written[len(newline) :].removesuffix(newline)
 
 
-def _after_slip(text: str, partial: Token, pos: int, repairs: Repairs) -> tuple[Token, str, int]:
+def _after_slip(
+    source: Source, partial: Token, pos: int, repairs: Repairs
+) -> tuple[Token, str, int]:
+    text = source.text
     found = _KEY_AFTER_SLIP.match(text, pos)
     if not found:
         raise Refusal("malformed" if ">" in text[pos : pos + 200] else "truncated")
     repairs.add("slipped_tag")
-    whole = all_tokens()[partial.row.argument[0]]
+    whole = source.tokens.by_text[partial.row.argument[0]]
     last_tag = "<" + whole.text.rpartition("<")[2]
     return whole, found[1], found.end() + len(last_tag) * text.startswith(last_tag, found.end())
 
@@ -108,8 +111,8 @@ def value_end(
             depth += len(opener.pattern.findall(text, pos, stop))
             depth += text.count(bare_opener, pos, stop)  # the same tag with no key
         pos = closer.end()
-        ahead = token_after(text, pos)
-        if ahead[1] or ahead[0] == len(text) or may_become_token(text, ahead[0]):
+        ahead = source.tokens.after(text, pos)
+        if ahead[1] or ahead[0] == len(text) or source.tokens.may_become(text, ahead[0]):
             if not depth:
                 return stop, pos, ahead
             unpaired = unpaired or (stop, pos, ahead)
@@ -129,12 +132,12 @@ def _lost_closer(source: Source, opener: Token, pos: int, stop: int) -> Found | 
     """What ends a value whose closer was left out: the next opener, or the call's closer."""
     text = source.text
     while (pos := text.find("<", pos, stop)) >= 0:
-        ahead = token_after(text, pos)
+        ahead = source.tokens.after(text, pos)
         token, own_line = ahead[1], not text[pos - 1 : pos].strip(" \t").strip("\n")
         if token is opener and (own_line or "</" in opener.text):
             return ahead
         if token and token.text in opener.row.call[1:]:
-            after = token_after(text, ahead[3])
+            after = source.tokens.after(text, ahead[3])
             if after[1] or after[0] == len(text):
                 return ahead
         pos += 1
@@ -219,7 +222,7 @@ def _element(
     stop = paired_closer(source, start, opener[0] if not prefix else "\0", closer)
     end = stop + len(closer)
     if stop < 0:  # a model that was trained on other tags may close with one of those
-        other = argument_closer().search(text, start)
+        other = source.tokens.argument_closer.search(text, start)
         if prefix or not other or not text.startswith("<", skip_space(text, other.end())):
             raise Refusal("truncated")
         (stop, end) = other.span()

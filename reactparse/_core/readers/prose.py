@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from ..json.strings import JSONError
 from ..lexer.marks import Mark
 from ..lexer.payloads import is_in_a_sentence
-from ..lexer.tokens import may_become_token, token_after
 from ..results.repairs import Refusal, Repairs
 from ..syntax.steps import DOCUMENT_TAGS
 from ..text.patterns import around, lazy, line_end, skip_space, skip_space_back
@@ -163,7 +162,7 @@ def read_plain_text(source: Source, body: Body) -> Candidate | None:
     if source.grammar.plain_text != "final" or body.labelled or not answer.strip():
         return None
     end = body.start + len(answer)
-    if _ends_in_a_token(text, body.start, end) or _is_cut_json(source, body):
+    if _ends_in_a_token(source, body.start, end) or _is_cut_json(source, body):
         raise Refusal("truncated")
     candidate = Candidate("plain", answer, end, body.end < len(text), Repairs.of("plain_text"))
     has_tools = bool(source.grammar.tools and source.grammar.tools.by_name)
@@ -171,7 +170,9 @@ def read_plain_text(source: Source, body: Body) -> Candidate | None:
         raise Refusal("unknown_tool", name=call[1])
     if strange := body.strange or (has_tools and _closing_tag_of_a_tool(answer)):
         candidate.repairs.add("strange_token", strange)
-    if body.end < len(text) and is_in_a_sentence(text, body.end, token_after(text, body.end)[3]):
+    if body.end < len(text) and is_in_a_sentence(
+        text, body.end, source.tokens.after(text, body.end)[3]
+    ):
         candidate.repairs.add("loose_end", around(text, body.end))
     candidate.start = body.start
     return candidate
@@ -185,10 +186,11 @@ def _closing_tag_of_a_tool(answer: str) -> str:
     return closer[0] if f"<{closer[1]}" in answer else ""
 
 
-def _ends_in_a_token(text: str, start: int, end: int) -> bool:
+def _ends_in_a_token(source: Source, start: int, end: int) -> bool:
     """Whether a token is begun, that is all of the text or plainly no word of it."""
+    text = source.text
     last = text.rfind("<", start, end)
-    if last < 0 or not may_become_token(text, last):
+    if last < 0 or not source.tokens.may_become(text, last):
         return False
     return last == skip_space(text, start) or text[last + 1 : last + 2] in ("|", "｜")
 

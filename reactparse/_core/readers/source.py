@@ -6,7 +6,6 @@ from ..json.reader import JSONReader, Places
 from ..json.strings import JSONError
 from ..lexer.marks import Context, Mark
 from ..lexer.payloads import Payload
-from ..lexer.tokens import token_after
 from ..results.repairs import MAX_MARKS, LimitReached, Refusal, Repairs
 from ..text.patterns import around, lazy, line_before, skip_space, skip_space_back
 from .grammar import Grammar
@@ -18,12 +17,22 @@ _CLOSING_FENCE = lazy(r"(?:``+|~~~+)(?![^\s<])")
 
 
 class Source:
-    __slots__ = ("_budget", "_json", "grammar", "lexer", "marks_left", "text", "vocabulary")
+    __slots__ = (
+        "_budget",
+        "_json",
+        "grammar",
+        "lexer",
+        "marks_left",
+        "text",
+        "tokens",
+        "vocabulary",
+    )
 
     def __init__(self, text: str, grammar: Grammar) -> None:
         self.text = text
         self.grammar = grammar
         self.lexer, self.vocabulary = grammar.lexer, grammar.vocabulary
+        self.tokens = self.lexer.tokens
         self.marks_left: float = MAX_MARKS
         self._json: JSONReader | None = None
         # Readers may look ahead and give up. This bounds the sum, whatever the text.
@@ -48,7 +57,7 @@ class Source:
         start = skip_space(text, pos)
         if start == len(text) or _CLOSING_FENCE.match(text, start):
             return True
-        if not text[start].isalnum() and (token := token_after(text, start)[1]):
+        if not text[start].isalnum() and (token := self.tokens.after(text, start)[1]):
             return token.role != "code"
         line = text.rfind("\n", pos, start) + 1
         if not line:

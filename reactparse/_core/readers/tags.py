@@ -8,7 +8,7 @@ opener names the tool, the body holds its arguments; otherwise it holds the name
 
 from ..json.strings import JSONError
 from ..lexer.marks import ANSWER_TEXT, JSON_START, NAME, Mark
-from ..lexer.tokens import Found, Token, all_tokens, may_become_token, token_after
+from ..lexer.tokens import Found, Token
 from ..results.repairs import Refusal, Repairs
 from ..syntax.steps import INTERPRETERS
 from ..text.fences import LEAD_IN
@@ -43,7 +43,7 @@ def read_tagged(source: Source, mark: Mark) -> Candidate | None:
     assert opener
     repairs = Repairs()
     in_message = False
-    while (token := (ahead := token_after(text, pos))[1]) and token.role == "call":
+    while (token := (ahead := source.tokens.after(text, pos))[1]) and token.role == "call":
         if name and not (in_message or opener.row.body == "text"):
             break
         source.count_marks()
@@ -61,7 +61,7 @@ def read_tagged(source: Source, mark: Mark) -> Candidate | None:
         _check_mention(source, mark, ahead[0])
         return None
     if candidate.written or candidate.answer:
-        _take_closers(text, mark.start, opener, candidate)
+        _take_closers(source, mark.start, opener, candidate)
         candidate.format = "tags"
     if opener.partial:
         candidate.repairs.add("slipped_tag")
@@ -88,10 +88,11 @@ def _check_mention(source: Source, mark: Mark, pos: int) -> None:
     raise Refusal("malformed", "bad_tag", near=text[mark.start : pos + 30])
 
 
-def _take_closers(text: str, begin: int, opener: Token, candidate: Candidate) -> None:
+def _take_closers(source: Source, begin: int, opener: Token, candidate: Candidate) -> None:
+    text = source.text
     pos = first = candidate.end
     while pos < len(text):
-        start, token, _, end = token_after(text, pos)
+        start, token, _, end = source.tokens.after(text, pos)
         if token and token.closes_call:
             candidate.end = pos = end
             candidate.closed = True
@@ -104,7 +105,7 @@ def _take_closers(text: str, begin: int, opener: Token, candidate: Candidate) ->
                 return  # that fence is around the whole call
             candidate.end = pos = junk.end()
         else:
-            if text.startswith("</", start) and may_become_token(text, start):
+            if text.startswith("</", start) and source.tokens.may_become(text, start):
                 candidate.end = len(text)  # a stop word's stub
             return
 
@@ -138,7 +139,7 @@ def _named_call(
             return _lost_opener(source, opener, call, pos, repairs)
         prefix = token.text.partition("<{key}")[0] if token and token.role == "argument" else ""
         call.arguments, end = read_elements(source, pos, prefix, repairs)
-        following = token_after(text, end)
+        following = source.tokens.after(text, end)
         if not (following[1] and following[1].closes_call):
             if not call.arguments or following[0] < len(text):
                 return None
@@ -157,7 +158,7 @@ def _lost_opener(
     """Text that ends in an argument's closer is the one argument, whose opener was left out."""
     if not opener.row.argument:
         return None
-    stop, end, _ = value_end(source, all_tokens()[opener.row.argument[0]], pos, repairs)
+    stop, end, _ = value_end(source, source.tokens.by_text[opener.row.argument[0]], pos, repairs)
     if stop == end:
         return None
     raw = source.text[pos:stop].strip("\n")
@@ -197,7 +198,7 @@ def _text_body(
     end = closer.start() if closer else mark.start if mark else len(text)
     raw = text[start:end].strip()
     if not closer and not mark:
-        stub = "<" in raw and may_become_token(text, text.rindex("<"))
+        stub = "<" in raw and source.tokens.may_become(text, text.rindex("<"))
         if not raw or stub or raw.startswith("[") or (raw[0] == '"' and raw.count('"') == 1):
             raise Refusal("truncated")
         repairs.add("unclosed_tag")
@@ -241,7 +242,7 @@ def _unnamed_call(
             return Candidate("tags", [call], end, closed, repairs)
     elif slip := _NAME_AFTER_SLIP.match(text, pos):
         if opener.partial or text[slip.end()] == "{":
-            ahead = token_after(text, slip.end())
+            ahead = source.tokens.after(text, slip.end())
             return _named_call(source, mark, opener, slip[1], slip.end(), ahead, repairs)
     takes_commands = grammar.default_tool and opener.row.body == "command"
     if takes_commands and (closer := opener.closer.search(text, pos)):
