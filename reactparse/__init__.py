@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ._core.parser import Parser, parse_react
 from ._core.results.steps import Action, Call, Final, Step, Unknown, from_dict
 from ._core.syntax.dialects import Dialect
+from ._core.syntax.format import Format
 
 if TYPE_CHECKING:
     from ._core.json.repair import repair_json
@@ -38,6 +39,7 @@ __all__ = [
     "CallDelta",
     "Dialect",
     "Final",
+    "Format",
     "Parser",
     "Part",
     "Reset",

@@ -1,18 +1,19 @@
 """`Parser` and `parse_react`: the way in.
 
-The engine, streams and traces are imported on first use: a program that only meets clean replies
-starts faster without them.
+Streams, splitting and traces are imported on first use, since most programs need none of them.
 """
 
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
-from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 from .engine.exact import exactly
 from .engine.options import KeywordOptions, Options, make_grammar
+from .engine.outcome import read_reply
+from .engine.strict import strict_stage
 from .readers.grammar import Grammar
 from .results.steps import Step
 from .syntax.dialects import Dialect
+from .syntax.format import Format
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,6 +31,7 @@ class Parser:
     """Reads replies. It is immutable, and safe to share between threads.
 
     dialect:    "auto" (all languages), a built-in name, or a Dialect
+    format:     the model's format, as a built-in name or a Format; None reads all built-in ones
     tools:      names, functions, Tools, definitions as dicts, or a framework's tools
     strict:     a reading that needs a guess is Unknown; False gives the best guess
     max_calls:  keep only the first n calls
@@ -42,9 +44,9 @@ class Parser:
     max_chars, max_depth: past these, a reply is Unknown at once
     """
 
-    __slots__ = ("_grammar", "_options", "_shortcut")
+    __slots__ = ("_grammar", "_options", "_strict_stage")
     _grammar: Grammar
-    _shortcut: Callable[[str], Step | None]
+    _strict_stage: Callable[[str], Step | None]
     _options: dict[str, Any]
 
     def __init__(
@@ -60,7 +62,7 @@ class Parser:
         kept["tools"] = grammar.tools and tuple(grammar.tools.by_name.values())
         object.__setattr__(self, "_grammar", grammar)
         object.__setattr__(self, "_options", kept)
-        object.__setattr__(self, "_shortcut", lambda text: None)
+        object.__setattr__(self, "_strict_stage", strict_stage(grammar))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Parser is immutable: use parser.replace(...) for a changed copy")
@@ -76,6 +78,7 @@ class Parser:
 
     def __repr__(self) -> str:
         shown = {**self._options, "dialect": self.dialect.name}
+        shown["format"] = self.format and self.format.name
         shown["tools"] = self.tools and [tool.name for tool in self.tools]
         given = (f"{key}={value!r}" for key, value in shown.items() if value not in (None, ()))
         return f"Parser({', '.join(given)})"
@@ -83,6 +86,10 @@ class Parser:
     @property
     def dialect(self) -> Dialect:
         return self._grammar.dialect
+
+    @property
+    def format(self) -> Format | None:
+        return self._grammar.format
 
     @property
     def tools(self) -> "tuple[Tool, ...] | None":
@@ -96,10 +103,10 @@ class Parser:
 
     def parse(self, text: str, *, truncated: bool = False) -> Step:
         """Read one reply. `truncated` says that the model hit its token limit."""
-        return (not truncated and self._shortcut(text)) or self._read(text, truncated)
+        return (not truncated and self._strict_stage(text)) or self._read(text, truncated)
 
     def _read(self, text: str, truncated: bool) -> Step:
-        return _engine()(text if type(text) is str else _checked(text), self._grammar, truncated)
+        return read_reply(text if type(text) is str else _checked(text), self._grammar, truncated)
 
     def split(self, text: str, *, truncated: bool = False) -> "list[Part]":
         """What each piece of the reply is, in the reading of `parse`. They join to the reply."""
@@ -161,13 +168,6 @@ class Parser:
         return list(read_trace(_checked(text), self._grammar))
 
 
-@cache
-def _engine() -> Callable[[str, Grammar, bool], Step]:
-    from .engine.outcome import read_reply
-
-    return read_reply
-
-
 def _rebuild(options: dict[str, Any]) -> Parser:
     return Parser(**options)
 
@@ -224,4 +224,4 @@ def parse_react(
     set-up on each call.
     """
     parser = _DEFAULT if tools is None and not options else _parser_for(tools, options)
-    return (not truncated and parser._shortcut(text)) or parser._read(text, truncated)
+    return (not truncated and parser._strict_stage(text)) or parser._read(text, truncated)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .engine.chain import READER_AT, read_at
+from .engine.chain import READERS_AT, read_first
 from .engine.outcome import read_reply
 from .lexer.cursor import Cursor
 from .lexer.marks import Mark
@@ -171,10 +171,10 @@ class _Log:
 
     def _step_end(self, mark: Mark, failures: bool = True) -> int:
         """The end of the decision at this mark, or 0."""
-        if mark.role not in READER_AT or mark.start < self._unread:
+        if mark.role not in READERS_AT or mark.start < self._unread:
             return 0
         try:
-            found = read_at(READER_AT[mark.role], self._source, mark)
+            _, found = read_first(self._source, mark)
         except (LimitReached, RecursionError):  # the rest of the line would only meet it again
             end = line_end(self._log, mark.end, len(self._log))
             self._unread = end if self._afford(1000) else len(self._log)

@@ -8,7 +8,7 @@ from typing import Any
 from .._core.results.steps import Action, Call
 from .._core.tools.defining.definitions import Tool
 from ..prompts._examples import as_messages, built_in_examples
-from ..prompts._format import Format
+from ..prompts._form import Form
 
 Block = str | dict[str, Any]
 Message = dict[str, Any]
@@ -18,7 +18,7 @@ _MEDIA = ("image", "image_url", "audio", "input_audio", "video", "file", "docume
 class TextTools:
     """Writes messages in OpenAI's shape."""
 
-    def __init__(self, form: Format) -> None:
+    def __init__(self, form: Form) -> None:
         self.form = form
 
     def system(self, own: str | None, tools: Sequence[Tool] | None, demand: str = "") -> str:

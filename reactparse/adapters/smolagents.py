@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from .._core.parser import Parser
 from .._core.results.steps import Action, Final, Step, Unknown
-from ..prompts._format import Format
+from ..prompts._form import Form
 from ..prompts._history import said
 from ..prompts._retries import retry_hint
 from ..prompts._stops import Stops
@@ -176,7 +176,7 @@ class _TextCalls:
         self._steps.append(step)
         message.content = said(parser, step)
         if isinstance(step, Unknown):
-            form = Format.for_parser(parser, "json")
+            form = Form.for_parser(parser, "json")
             raise ValueError(retry_hint(step, self._steps[:-1], parser, form))
         if isinstance(step, Final):
             calls = [

@@ -14,7 +14,7 @@ from .._core.results.steps import Call
 from .._core.trace import Turn
 from ..prompts import Template, get_template
 from ..prompts._examples import built_in_examples
-from ..prompts._format import Format
+from ..prompts._form import Form
 from ._answer import AnswerType
 from ._budget import TokenBudget
 from ._calls import Calls
@@ -79,10 +79,10 @@ class Agent:
             self._answer_type = AnswerType(answer_type, language, self._parser._grammar.strict)
             prompt = prompt.with_rules(self._answer_type.rule())
         self._template = replace(prompt, language=language)
-        self._format = Format.for_parser(self._parser, prompt.style, prompt.language)
+        self._form = Form.for_parser(self._parser, prompt.style, prompt.language)
         wants_examples = prompt.examples is None and "{instructions}" in prompt.text
         listed = list(by_name.values())
-        self._examples = built_in_examples(self._format, listed) if wants_examples else []
+        self._examples = built_in_examples(self._form, listed) if wants_examples else []
         self._budget = budget or TokenBudget()
         self._limits = (
             check_count("max_iterations", max_iterations),
@@ -184,7 +184,7 @@ class Agent:
             raise TypeError("the question and the context must be str")
         tools = list(self._calls.tools.values())
         parser, language, examples = self._parser, self._calls.language, self._examples
-        transcript = Transcript(parser, self._format, language, question, context, history, turns)
+        transcript = Transcript(parser, self._form, language, question, context, history, turns)
         prompt = Prompt(self._template, tools, examples, self._budget, transcript)
         loop = Loop(
             parser, prompt, transcript, self._calls, self._answer_type, examples, *self._limits

@@ -90,7 +90,7 @@ class Loop:
         messages, tokens = self.prompt.messages()
         yield ReasoningStart(iteration, messages, tokens)
         earlier = [turn.step for turn in self.transcript.turns]
-        stops = Stops(self.parser, self.transcript.form.stop_words()[0], earlier)
+        stops = Stops(self.parser, self.transcript.form.stop_words(), earlier)
         reply = yield from get_reply(messages, stops, self.parser)
         self.usage = added(self.usage, reply.usage)
         step = self._checked(self._weighed(reply.step))

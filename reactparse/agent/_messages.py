@@ -8,7 +8,7 @@ from typing import Any
 from .._core.parser import Parser
 from .._core.results.steps import Action, Call
 from .._core.tools.defining.definitions import field_of
-from ..prompts._format import Format
+from ..prompts._form import Form
 from ..prompts._history import without_reasoning
 
 Content = str | list[Mapping[str, Any]]
@@ -16,7 +16,7 @@ Message = dict[str, Any]
 History = Iterable[Any]
 
 
-def read_history(history: History, form: Format, parser: Parser) -> list[Message]:
+def read_history(history: History, form: Form, parser: Parser) -> list[Message]:
     """Native calls and their results are written as the model would see them in a run."""
     messages: list[Message] = []
     names: dict[object, str] = {}  # of the last message's calls, by their ids
@@ -53,7 +53,7 @@ def _role_and_content(message: object) -> tuple[str, Content]:
     )
 
 
-def _reply(content: Content, calls: tuple[Call, ...], form: Format, parser: Parser) -> Content:
+def _reply(content: Content, calls: tuple[Call, ...], form: Form, parser: Parser) -> Content:
     if isinstance(content, str):  # whatever opened its reasoning, that prompt is gone
         content = without_reasoning(parser.replace(thinking=False), content)
     if not calls:

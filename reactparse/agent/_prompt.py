@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .._core.tools.defining.definitions import Tool
 from ..prompts import Template
 from ..prompts._examples import Example, as_messages
-from ..prompts._format import describe_tools
+from ..prompts._form import describe_tools
 from ._budget import TokenBudget
 from ._events import BudgetError
 from ._messages import Message, media_of

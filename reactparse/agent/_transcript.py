@@ -8,7 +8,7 @@ from typing import cast
 from .._core.parser import Parser
 from .._core.results.steps import Action, Call, Final, Step, Unknown
 from .._core.trace import Turn
-from ..prompts._format import Format
+from ..prompts._form import Form
 from ..prompts._history import said
 from ._messages import History, Message, read_history, text_of
 from ._notes import note
@@ -21,7 +21,7 @@ class Transcript:
     def __init__(
         self,
         parser: Parser,
-        form: Format,
+        form: Form,
         language: str,
         question: str,
         context: str,

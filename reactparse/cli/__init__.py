@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
@@ -11,6 +12,7 @@ from typing import Any
 from .. import __version__
 from .._core.parser import Parser
 from .._core.syntax.dialects import DIALECTS
+from .._core.syntax.format import Format
 from ._files import UsageError, read_start, read_whole
 from ._output import printable, to_json, warn, write_note, write_output
 from ._report import report
@@ -57,6 +59,7 @@ def _arguments(command: str) -> argparse.ArgumentParser:
     add = flags.add_argument_group("parser options").add_argument
     add("--dialect", choices=list(DIALECTS), metavar="NAME", help=", ".join(DIALECTS))
     add("--tools", action="append", metavar="A,B", help="the names of the tools")
+    add("--format", metavar="NAME|FILE", help="the model's format: a built-in name or a JSON file")
     add("--tools-file", metavar="FILE", help="a JSON list of OpenAI, Anthropic or MCP definitions")
     add(
         "--strict",
@@ -76,14 +79,26 @@ def _arguments(command: str) -> argparse.ArgumentParser:
     return flags
 
 
+def _json_in(path: str, args: argparse.Namespace) -> Any:
+    try:
+        return json.loads(read_whole(path, args.encoding, args.max_chars))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid JSON: {error}") from None
+
+
+def _format(args: argparse.Namespace) -> Format | str | None:
+    given: str | None = args.format
+    is_file = given and (given.lower().endswith(".json") or os.path.isfile(given))
+    if not given or given.lower() in Format.names() or not is_file:
+        return given
+    return Format.from_dict(_json_in(given, args))
+
+
 def _tools(args: argparse.Namespace) -> list[Any] | None:
     names = [name.strip() for names in args.tools or () for name in names.split(",")]
     if args.tools_file is None:
         return [name for name in names if name] if args.tools else None
-    try:
-        listed = json.loads(read_whole(args.tools_file, args.encoding, args.max_chars))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{args.tools_file} is not valid JSON: {error}") from None
+    listed = _json_in(args.tools_file, args)
     listed = listed.get("tools") if isinstance(listed, dict) else listed
     if not isinstance(listed, list):
         raise UsageError(f'{args.tools_file} must hold a list of tools, or {{"tools": [...]}}')
@@ -100,7 +115,7 @@ def _parser(args: argparse.Namespace) -> Parser:
             raise UsageError(f"--label {label}: write ROLE=WORD, as in --label action=Run")
         options.setdefault("labels", {}).setdefault(role, []).append(word)
     try:
-        return Parser(tools=_tools(args), **options)
+        return Parser(tools=_tools(args), format=_format(args), **options)
     except (TypeError, ValueError) as error:
         raise UsageError(str(error)) from None
 

@@ -1,7 +1,7 @@
 """Format instructions, worked examples, stop words and prompt templates."""
 
 from ._examples import Example
-from ._format import render, stop_words
+from ._form import render, stop_words
 from ._instructions import example_turns, instructions
 from ._templates import Template, get_template, load_template, register_template
 

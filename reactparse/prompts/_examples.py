@@ -8,7 +8,7 @@ from .._core.results.steps import Action, Call, Final
 from .._core.syntax.steps import fence_words
 from .._core.tools.defining.definitions import Tool
 from .._core.trace import Turn
-from ._format import Format
+from ._form import Form
 from ._samples import sample_calls
 from ._texts import SAMPLE_CODE
 
@@ -26,7 +26,7 @@ class Example:
     turns: Sequence[Turn]
 
 
-def built_in_examples(form: Format, tools: Sequence[Tool] | None) -> list[Example]:
+def built_in_examples(form: Form, tools: Sequence[Tool] | None) -> list[Example]:
     """With `tools` None, they are listed elsewhere in the prompt, and none can be shown."""
     if form.style == "code" and (tools is None or tools):
         return _code_examples(form)
@@ -44,7 +44,7 @@ def built_in_examples(form: Format, tools: Sequence[Tool] | None) -> list[Exampl
     return [_example(form, *one, result) for one, result in zip(asked, _RESULTS, strict=False)]
 
 
-def _code_examples(form: Format) -> list[Example]:
+def _code_examples(form: Form) -> list[Example]:
     """There is a sample only for the languages that we know."""
     code = SAMPLE_CODE.get(fence_words(form.default_tool)[0])
     if not code:
@@ -52,7 +52,7 @@ def _code_examples(form: Format) -> list[Example]:
     return [_example(form, form.wording.calculation, Call(form.default_tool, code), _RESULTS[0])]
 
 
-def _example(form: Format, question: str, call: Call, result: str) -> Example:
+def _example(form: Form, question: str, call: Call, result: str) -> Example:
     action = Action((call,), thought=form.wording.plan.format(call.tool))
     answer = Final(result, thought=form.wording.enough)
     return Example(question, [Turn(action, result), Turn(answer)])
@@ -76,7 +76,7 @@ def values_in(given: object) -> list[str]:
     return [str(given)] if type(given) in (str, int, float) else []
 
 
-def as_messages(form: Format, examples: Iterable[Example]) -> list[Message]:
+def as_messages(form: Form, examples: Iterable[Example]) -> list[Message]:
     messages = []
     for example in examples:
         messages.append({"role": "user", "content": form.line("question", example.question)})

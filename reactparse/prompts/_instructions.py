@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._core.syntax.dialects import Dialect
+from .._core.syntax.format import Format
 from .._core.tools.defining.definitions import Tool
 from .._core.tools.toolbox import Toolbox
 from ._examples import Example, Message, as_messages, built_in_examples
-from ._format import Format, Style
+from ._form import Form, Style
 
 
 def instructions(
@@ -18,13 +19,14 @@ def instructions(
     language: str | None = None,
     examples: Iterable[Example] | None = None,
     default_tool: str = "python",
+    format: str | Format | None = None,
 ) -> str:
     """Format instructions as one text: the tools' signatures, the rules and worked examples.
 
     `examples` replaces the built-in ones; pass () to send them as chat turns instead.
     `default_tool` is the one that runs the blocks of the style "code".
     """
-    form, listed = Format(dialect, style, language, default_tool), _listed(tools)
+    form, listed = Form(dialect, style, language, default_tool, format), _listed(tools)
     turns = as_messages(form, built_in_examples(form, listed) if examples is None else examples)
     shown = "\n".join(
         "\n" * turn["content"].startswith(form.labels["question"]) + turn["content"]
@@ -42,9 +44,10 @@ def example_turns(
     style: Style = "lines",
     language: str | None = None,
     default_tool: str = "python",
+    format: str | Format | None = None,
 ) -> list[Message]:
     """Worked examples as chat messages. By default, the built-in ones for these `tools`."""
-    form = Format(dialect, style, language, default_tool)
+    form = Form(dialect, style, language, default_tool, format)
     if examples is None:
         examples = built_in_examples(form, _listed(tools))
     return as_messages(form, examples)

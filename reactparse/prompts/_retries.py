@@ -5,12 +5,12 @@ from itertools import takewhile
 
 from .._core.parser import Parser
 from .._core.results.steps import Action, Step, Unknown
-from ._format import Format
+from ._form import Form
 from ._history import said
 from ._samples import sample_calls
 
 
-def retry_hint(step: Unknown, earlier: Sequence[Step], parser: Parser, form: Format) -> str:
+def retry_hint(step: Unknown, earlier: Sequence[Step], parser: Parser, form: Form) -> str:
     """The step's own hint, and more if it is word for word the last of the `earlier` steps."""
     reply = said(parser, step)
 

@@ -10,7 +10,7 @@ from .._core.tools.checking.faults import Verdicts, find_faults
 from .._core.tools.checking.schema import NULL, Shape, with_options
 from .._core.tools.defining.definitions import Tool
 from .._core.tools.parameters import Parameters, members_of, required_of
-from ._format import Format
+from ._form import Form
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
 _MAX_DEPTH = 4
@@ -62,7 +62,7 @@ _NUMBERS = (17, 23, 46, 38, 12, 59)
 _LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 
 
-def sample_calls(form: Format, tools: Iterable[Tool], turn: int = 0) -> Iterator[Call]:
+def sample_calls(form: Form, tools: Iterable[Tool], turn: int = 0) -> Iterator[Call]:
     """A valid call of each tool that only reads, as far as its words tell.
 
     The values of the first call are the `turn`-th of their kind, and so on.
@@ -91,16 +91,16 @@ def _seems_harmless(tool: Tool) -> bool:
     )
 
 
-def _is_valid(form: Format, tool: Tool, call: Call) -> bool:
+def _is_valid(form: Form, tool: Tool, call: Call) -> bool:
     """A pattern, or a rule across parameters, may refuse the made-up values."""
     try:
         text = form.render(Action((call,)))
     except ValueError:
         return False
-    return isinstance(Parser(form.dialect, tools=[tool]).parse(text), Action)
+    return isinstance(Parser(form.dialect, tools=[tool], format=form.format).parse(text), Action)
 
 
-def _input(form: Format, tool: Tool, turn: int) -> Any:
+def _input(form: Form, tool: Tool, turn: int) -> Any:
     if tool.parameters is None:
         query = _TEXTS_BY_WORD["query"][turn % 3]
         return {"query": query} if form.style == "tags" else query

@@ -17,12 +17,12 @@ class Stops:
     reasoning ends there are none: a draft in reasoning, cut at its observation, reads as a call.
     """
 
-    def __init__(self, parser: Parser, word: str, earlier: Sequence[Step]) -> None:
+    def __init__(self, parser: Parser, words: list[str], earlier: Sequence[Step]) -> None:
         self.parser = self._given = parser
         if parser._grammar.thinking is None and _never_reasons(earlier):
             self.parser = parser.replace(thinking=False)
         is_retry = bool(earlier) and isinstance(earlier[-1], Unknown)  # perhaps the word's fault
-        self.words = [word] if _can_stop(self.parser) and not is_retry else []
+        self.words = words if _can_stop(self.parser) and not is_retry else []
 
     def may_have_cut(self, text: str) -> bool:
         """Whether to ask for this reply again, with no stop words."""

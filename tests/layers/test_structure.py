@@ -10,13 +10,13 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from reactparse._core.syntax.families import FAMILIES
 from support import ROOT, code_blocks
 from work import GUARDED, growth
 
 import reactparse
 from reactparse._core.engine.chain import CHAIN
 from reactparse._core.lexer.tokens import token_after
-from reactparse._core.syntax.families import FAMILIES
 
 PACKAGE = Path(reactparse.__file__).parent
 PAGE = ROOT / "docs/architecture.md"

@@ -8,6 +8,7 @@ from ..readers.answers import read_answer
 from ..readers.bare import read_bare
 from ..readers.candidates import IMPLICIT, Candidate, failed, rank_of
 from ..readers.code import read_code, read_inline_code
+from ..readers.formatted import read_formatted
 from ..readers.lines import read_action, read_stray_input
 from ..readers.prose import Body, read_failed_call, read_plain_text, read_prose, read_stripped
 from ..readers.rules import read_rules
@@ -20,10 +21,12 @@ Reader = Callable[[Source, Any], Candidate | None]  # it takes a Mark, or the Bo
 CHAIN: tuple[tuple[Reader, str], ...] = (
     # The caller's rules get the whole reply, and outrank the rest.
     (read_rules, "first"),
-    # These read at the marks of these roles, in the order of the text.
+    # These read at the marks of these roles, in the order of the text. The first to find
+    # anything at a mark has read it.
     (read_action, "action"),
     (read_stray_input, "input"),
     (read_answer, "final"),
+    (read_formatted, "call bare json"),
     (read_tagged, "call argument"),
     (read_element, "element"),
     (read_bare, "bare json"),
@@ -35,8 +38,18 @@ CHAIN: tuple[tuple[Reader, str], ...] = (
     (read_failed_call, "last"),
     (read_plain_text, "last"),
 )
-READER_AT = {role: reader for reader, roles in CHAIN for role in roles.split()}
-FIRST, LAST = ([reader for reader, roles in CHAIN if roles == when] for when in ("first", "last"))
+READERS_AT = {
+    role: [reader for reader, roles in CHAIN if role in roles.split()]
+    for role in " ".join(roles for _, roles in CHAIN).split()
+}
+
+
+def read_first(source: Source, mark: Mark) -> tuple[Reader, Candidate | None]:
+    """The first of the mark's readers that finds anything there, or the last; and what it finds."""
+    for reader in READERS_AT[mark.role]:
+        if found := read_at(reader, source, mark):
+            break
+    return reader, found
 
 
 def read_at(reader: Reader, source: Source, place: Mark | Body) -> Candidate | None:

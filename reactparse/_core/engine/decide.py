@@ -1,7 +1,7 @@
 """Judging a candidate: its names, its placeholders and its arguments."""
 
-from ..lexer.tokens import Tokens
 from ..lexer.leaks import token_at_edge
+from ..lexer.tokens import Tokens
 from ..readers.candidates import ASIDE, EXPLICIT, Candidate, Written
 from ..readers.grammar import Grammar
 from ..readers.values import answer_key, answer_text, held_object, keyword_answer, text_input

@@ -122,7 +122,7 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
         repairs.add("talked_about")
     if _is_wrapped(decision, source):
         repairs.add("talked_about")
-    if len(decision.distinct) > 1 and (again := _first_repeat(decision.distinct)):
+    if len(decision.distinct) > 1 and (again := first_repeat(decision.distinct)):
         repairs.add("repeated_call", text[slice(*again.span)])
     if decision.end == len(text) or is_observed(source, decision.end, len(text)):
         return
@@ -143,7 +143,7 @@ def _is_wrapped(decision: Candidate, source: Source) -> bool:
     before, after = text[max(0, start - 40) : start], skip_space(text, decision.end)
     if opener := _QUOTE_AROUND.search(before):
         closer = opener[1] or ("-->" if opener[2] else f"</{opener[3]}>")
-        return text.startswith(closer, after) and not token_after(text, after)[1]
+        return text.startswith(closer, after) and not source.tokens.after(text, after)[1]
     leads_on = before.rstrip().endswith(_LEAD_COLONS) and decision.format != "lines"
     return leads_on and _GOES_ON_BELOW.match(text, after) is not None
 
@@ -174,6 +174,6 @@ def identity(call: Call) -> str:
     return _ZERO_FRACTION.sub("", written)  # 5.0 is 5
 
 
-def _first_repeat(calls: list[Call]) -> Call | None:
+def first_repeat(calls: list[Call]) -> Call | None:
     seen: dict[str, Call] = {}
     return next((call for call in calls if seen.setdefault(identity(call), call) is not call), None)

@@ -48,9 +48,9 @@ class _NotedWalk(Walk):
         self.starts = [0]  # of each decision, before any were joined
         self.opener: Mark | None = None  # that of the best decision
 
-    def _read(self, reader: Reader, mark: Mark) -> None:
+    def _read(self, mark: Mark) -> None:
         best = self.ranking.best
-        super()._read(reader, mark)
+        super()._read(mark)
         self.opener = self.opener if self.ranking.best is best else mark
 
     def _decides(self, reader: Reader, pos: int, found: Candidate | None) -> bool:

@@ -9,6 +9,7 @@ from ..readers.grammar import Grammar
 from ..results.repairs import MAX_DEPTH
 from ..results.steps import Step
 from ..syntax.dialects import AUTO, DIALECTS, ENGLISH, LANGUAGES, ROLES, Dialect, check_pattern
+from ..syntax.format import Format
 
 if TYPE_CHECKING:
     from ..tools.toolbox import Toolbox
@@ -17,6 +18,7 @@ Rule = str | re.Pattern[str] | Callable[[str], Step | None]
 
 
 class KeywordOptions(TypedDict, total=False):
+    format: str | Format | None
     strict: bool
     max_calls: int | None
     prefer: Literal["first", "final"]
@@ -63,6 +65,10 @@ def find_dialect(dialect: object) -> Dialect:
     if dialect.lower() not in DIALECTS:
         raise ValueError(f"no dialect {dialect!r}: use one of {', '.join(DIALECTS)}, or a Dialect")
     return DIALECTS[dialect.lower()]
+
+
+def find_format(format: object) -> Format | None:
+    return format if format is None or isinstance(format, Format) else Format.named(format)  # type: ignore[arg-type]
 
 
 def _vocabulary(dialect: Dialect, labels: Any) -> Vocabulary:
@@ -112,18 +118,29 @@ def make_grammar(tools: Iterable[Any] | None, options: Options) -> Grammar:
             check_pattern(phrase, "the phrase")
     max_depth = check_count("max_depth", get("max_depth", MAX_DEPTH))
     toolbox = None if tools is None else _toolbox(tools, max_depth)
-    grammar = Grammar(_vocabulary(dialect, get("labels")), toolbox)
+    format = find_format(get("format"))
+    grammar = Grammar(_vocabulary(dialect, get("labels")), toolbox, format)
     grammar.dialect, grammar.max_depth = dialect, max_depth
     grammar.strict = _one_of("strict", get("strict", True), False, True)
     max_calls = get("max_calls")
     grammar.max_calls = None if max_calls is None else check_count("max_calls", max_calls)
     grammar.prefer = _one_of("prefer", get("prefer", "first"), "first", "final")
-    grammar.plain_text = _one_of("plain_text", get("plain_text", "unknown"), "unknown", "final")
-    grammar.thinking = _one_of("thinking", get("thinking"), None, False, True)
+    plain_text = get("plain_text", "final" if format and not format.answer else "unknown")
+    grammar.plain_text = _one_of("plain_text", plain_text, "unknown", "final")
+    grammar.thinking = _thinking(get("thinking"), format)
     grammar.default_tool = _default_tool(get("default_tool"), grammar)
     grammar.rules = _rules(get("rules", ()), grammar.default_tool is not None)
     grammar.max_chars = check_count("max_chars", get("max_chars", 4_000_000))
     return grammar
+
+
+def _thinking(given: object, format: Format | None) -> bool | None:
+    thinking: bool | None = _one_of("thinking", given, None, False, True)
+    if not format or format.reasoning:
+        return format.thinking if format and thinking is None else thinking
+    if thinking:
+        raise ValueError(f"thinking=True needs reasoning, which {format.name!r} does not have")
+    return False
 
 
 def _default_tool(name: object, grammar: Grammar) -> str | None:

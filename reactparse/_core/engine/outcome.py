@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from ..readers.candidates import EXPLICIT, IMPLICIT, Candidate, failed
+from ..readers.candidates import EXPLICIT, IMPLICIT, QUOTED, Candidate, failed
 from ..readers.grammar import Grammar
 from ..results.hints import write_hint
 from ..results.repairs import GUESSES, LimitReached, Refusal, guess_refusal
 from ..results.steps import Action, Final, Step, Unknown
 from ..text.patterns import skip_space, skip_space_back
 from .intent import weigh_intent
-from .surroundings import awaits_more, ends_in_closer, judge_leftover, kept_end
+from .surroundings import awaits_more, ends_in_closer, ends_the_turn, judge_leftover, kept_end
 from .walk import Walk
 
 
@@ -57,10 +57,33 @@ def decision_of(walk: Walk) -> Candidate:
         if len(walk.source.text) > grammar.max_chars:
             raise LimitReached("too_long", limit=grammar.max_chars)
         best = walk.run()
+        if grammar.format and not (walk.ranking.best or walk.in_reasoning):
+            best = _call_in_other_format(walk, best) or best
     except (LimitReached, RecursionError) as error:  # the latter only with a huge max_depth
         limit = error if isinstance(error, LimitReached) else LimitReached("too_deep")
         return _failure(limit, 0)
     return best or _failure(_why_no_decision(walk), walk.body.end)
+
+
+def _call_in_other_format(walk: Walk, best: Candidate | None) -> Candidate | None:
+    """What a reply with no decision in the parser's format is, if it is a call in another."""
+    if best and best.format == "rule":
+        return None
+    body = walk.body
+    text = "\n" * body.start + walk.source.text[body.start : body.end]  # so that places hold
+    other = Walk(text, walk.source.grammar.without_format, False)
+    found = other.run()
+    if not found or not other.ranking.best or found.rank == QUOTED:
+        return None
+    if failure := found.failure:
+        is_attempt = found.rank == EXPLICIT and failure.reason == "truncated"
+        if not (is_attempt or failure.reason == "bad_arguments"):
+            return None
+        return _failure(Refusal("malformed", "other_format", near=text[found.start :]), found.start)
+    if not found.calls:
+        return None
+    found.repairs.add("other_format")
+    return found
 
 
 def _failure(refusal: Refusal, pos: int) -> Candidate:
@@ -127,7 +150,7 @@ def _accepted_end(walk: Walk, decision: Candidate, truncated: bool) -> int:
     if end < len(text) and end < (last := skip_space_back(text, len(text))):
         if decision.format != "rule" and len(decision.calls) != grammar.max_calls:
             judge_leftover(decision, walk.source, rest, truncated)
-        if (end := kept_end(text, end)) < last:
+        if (end := kept_end(text, end)) < last and not ends_the_turn(walk.source, end):
             repairs.add("dropped_tail")
     if decision.calls and decision.format != "rule":
         weigh_intent(decision, walk.source, walk.body, rest)
@@ -145,4 +168,4 @@ def _follows_prose(walk: Walk, decision: Candidate) -> bool:
 
 def hint_for(refusal: Refusal, text: str, grammar: Grammar) -> str:
     names = list(grammar.tools.by_name) if grammar.tools else []
-    return write_hint(refusal, text, grammar.dialect, names, grammar.default_tool)
+    return write_hint(refusal, text, grammar.dialect, names, grammar.default_tool, grammar.format)

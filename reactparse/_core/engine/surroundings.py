@@ -1,7 +1,6 @@
 """Judging what stands around a decision: what is markup, and whether what is left is harmless."""
 
 from ..json.valid import read_valid
-from ..lexer.labels import Vocabulary
 from ..lexer.marks import Mark
 from ..readers.candidates import Candidate
 from ..readers.prose import Body, calls_named_in
@@ -9,7 +8,7 @@ from ..readers.source import Source
 from ..results.repairs import Refusal
 from ..results.steps import Call
 from ..syntax.dialects import PAUSE
-from ..text.patterns import LOOK_BACK, lazy, line_end, skip_space_back
+from ..text.patterns import LOOK_BACK, lazy, line_end, skip_space, skip_space_back
 
 _ONLY_MARKUP = lazy(r"(?:<answer>)?[\s\]`*.;]{0,40}(?:(?:python|json|tool_code)\s{1,40})?")
 _PUNCTUATION = lazy(r"""[\s`~*\]})>.,;:。，；…-]*""")
@@ -210,6 +209,15 @@ def _gives_other_arguments(call: Call, source: Source, pos: int, stop: int) -> b
     found = read_valid(source.text, start, source.grammar.max_depth) if start >= 0 else None
     given = call.arguments or {}
     return found is not None and any(given.get(key, one) != one for key, one in found[0].items())
+
+
+def ends_the_turn(source: Source, pos: int) -> bool:
+    """Whether all that is left are tokens with which the parser's format ends a turn."""
+    while source.tokens.is_named and (found := source.tokens.after(source.text, pos))[1]:
+        if found[1].role not in ("end", "close"):
+            return False
+        pos = found[3]
+    return skip_space(source.text, pos) == len(source.text)
 
 
 def ends_in_closer(source: Source, also: str = "\0") -> bool:

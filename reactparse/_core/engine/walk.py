@@ -1,20 +1,24 @@
 """One pass over a reply: the cursor finds the marks, readers read them, and the best is kept."""
 
+import logging
+
 from ..lexer.cursor import Cursor
 from ..lexer.marks import ANSWER_TEXT, Mark
 from ..readers.candidates import EXPLICIT, QUOTED, Candidate
+from ..readers.formatted import read_formatted
 from ..readers.grammar import Grammar
 from ..readers.prose import Body
 from ..readers.source import Source
 from ..text.patterns import skip_space
-from .chain import FIRST, LAST, READER_AT, Reader, read_at
+from .chain import READERS_AT, Reader, read_at, read_first
 from .decide import decide
 from .evidence import weigh_evidence
 from .intent import may_be_attempt, weigh_made_up, weigh_place
-from .log import debug_log
 from .ranking import Ranking
 from .surroundings import are_adjacent, ends_in_closer, weigh_unlabelled
 from .thoughts import Thoughts
+
+LOG = logging.getLogger("reactparse")
 
 
 class Walk:
@@ -29,7 +33,7 @@ class Walk:
         self.source = Source(text, grammar)
         self._cursor = cursor = Cursor(grammar.lexer, text, grammar.thinking)
         self._to_stop = to_stop
-        self.log = debug_log()
+        self.log = LOG if LOG.isEnabledFor(logging.DEBUG) else None
         self.body = Body(cursor.pos, len(text))
         self.thoughts = Thoughts(text, cursor.pos)
         self.ranking = Ranking(self.source)
@@ -59,7 +63,8 @@ class Walk:
             best = best or self._call_in_reasoning()
             self.body.reasoning = [*self.body.reasoning, (self._opened, self.body.end)]
         self.body.in_fence = bool(self._cursor.context.fence)
-        for reader in (FIRST if rules else []) + ([] if best or self.in_reasoning else LAST):
+        last_resorts = [] if best or self.in_reasoning else READERS_AT["last"]
+        for reader in (READERS_AT["first"] if rules else []) + last_resorts:
             found = read_at(reader, self.source, self.body)
             if self._decides(reader, self.body.start, found):
                 return found
@@ -79,8 +84,8 @@ class Walk:
                 return
             if ranking.stop and not (goes_on := goes_on or self._matters(mark.start)):
                 return
-            if reader := READER_AT.get(role):
-                self._read(reader, mark)
+            if role in READERS_AT:
+                self._read(mark)
             else:
                 goes_on = goes_on and role != "restart"
                 self._note(mark)
@@ -110,12 +115,12 @@ class Walk:
             and self.source.tokens.lone_closer.search(text, pos) is not None
         )
 
-    def _read(self, reader: Reader, mark: Mark) -> None:
-        found = read_at(reader, self.source, mark)
+    def _read(self, mark: Mark) -> None:
+        reader, found = read_first(self.source, mark)
         if found and found.decides:
             best = self.ranking.best
             weigh_place(found, self.source, self.body, mark, bool(best and best.calls))
-            if mark.role in ("json", "bare"):
+            if mark.role in ("json", "bare") and reader is not read_formatted:
                 weigh_unlabelled(found, self.source, self.body)
         if mark.label:
             self.body.note_label(mark)
@@ -217,10 +222,12 @@ class Walk:
         source, text, pos = self.source, self.source.text, self._opened
         if not ends_in_closer(source, also="}"):
             return None
-        run, reader, end = None, READER_AT["call"], len(text)
+        run, end = None, len(text)
         while mark := source.lexer.next(text, pos, len(text), ANSWER_TEXT):
-            found = read_at(reader, source, mark) if mark.role == "call" else None
             pos, end = mark.end, mark.start if mark.role == "end" else len(text)
+            if mark.role != "call":
+                continue
+            reader, found = read_first(source, mark)
             if found and self._decides(reader, mark.start, found):
                 follows = run and run.calls and are_adjacent(source, run.end, found.start)
                 run = run if run and follows and self.ranking.join(run, found) else found

@@ -15,15 +15,17 @@ def finite(number: str) -> float:
     return value
 
 
-def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unique_members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
         raise ValueError("a repeated key")
     return members
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_members, parse_float=finite, parse_constant=finite)
-_scan = _DECODER.scan_once  # type: ignore[attr-defined]
+DECODER = json.JSONDecoder(
+    object_pairs_hook=_unique_members, parse_float=finite, parse_constant=finite
+)
+_scan = DECODER.scan_once  # type: ignore[attr-defined]
 
 
 def read_valid(text: str, pos: int, max_depth: int) -> tuple[Any, int] | None:

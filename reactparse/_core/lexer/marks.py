@@ -92,11 +92,13 @@ class _Triggers:
 
     def __init__(self, tokens: Tokens, call_line: str) -> None:
         starts = {token.start[:12] for token in tokens.by_text.values()}
-        words = _one_of(start for start in starts if start[0].isalpha())
+        words = _any_literal(start for start in starts if start[0].isalpha())
         self.odd = frozenset(
             start[0] for start in starts if not (start[0].isalpha() or is_tag(start))
         )
-        others = _one_of(start for start in starts if start[0] in self.odd and not is_tag(start))
+        others = _any_literal(
+            start for start in starts if start[0] in self.odd and not is_tag(start)
+        )
         self.other_line = lazy(rf" ?({words})|{call_line}")
 
         def kind(lines: str, more: str) -> re.Pattern[str]:
@@ -113,7 +115,7 @@ class _Triggers:
         )
 
 
-def _one_of(texts: Iterable[str]) -> str:
+def _any_literal(texts: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(texts, reverse=True))) or "\0(?!)"
 
 
@@ -123,7 +125,7 @@ _triggers_for = lru_cache(maxsize=64)(_Triggers)
 class Lexer:
     """`is_tool` says whether a tag's name is that of a listed tool.
 
-    `call_line` is a pattern for the start of a call, in a format where nothing stands before its name.
+    `call_line` is a pattern for the start of a call, in a format with nothing before the name.
     """
 
     __slots__ = ("_is_tool", "_labels", "_triggers", "tokens", "vocabulary")

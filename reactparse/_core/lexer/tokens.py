@@ -94,16 +94,16 @@ class _Spelling:
         self.token: Token | None = None
         self.name, self.size = "", 0
         self.offset = len(written) if len(written) > 1 else 0
-        self.tokens: dict[int | None, tuple[Token, int]] = {}  # by a match's last group
+        self.tokens: dict[int, tuple[Token, str | None]] = {}  # by a match's last group
         rests, last = [], 0
         for token in group:
             split = (token.text.find(">") + 1 or len(token.text)) if self.offset else 0
             found = re.match(spelling_of(token.text, 0, split) + "()", written)
             if found and split < len(token.text):
-                named = "{name}" in token.text or "{key}" in token.text
-                last += 1 + named
+                is_named_later = "{name}" in token.text[split:] or "{key}" in token.text[split:]
+                last += 1 + is_named_later
                 rests.append(spelling_of(token.text, split) + "()")
-                self.tokens[last] = token, last - named
+                self.tokens[last] = token, None if is_named_later else found[1]
             elif found and not self.token:
                 self.token, self.name, self.size = token, found[1], found.end()
         self.longer = re.compile("|".join(rests)).match if rests else None
@@ -121,15 +121,15 @@ class Tokens:
         self._spellings = Memo(self._spelling)
 
     def _spelling(self, written: str) -> _Spelling | None:
-        heads = [head for head in heads_of(written) if head in self._by_head]
-        return _Spelling(written, self._by_head[heads[0]]) if heads else None
+        group = [token for head in heads_of(written) for token in self._by_head.get(head, ())]
+        return _Spelling(written, group) if group else None
 
     def at(self, text: str, pos: int, written: str) -> Found:
         """The token that starts at `pos` with `written`: a whole tag, or a first character."""
         if spelling := self._spellings[written]:
             if spelling.longer and (found := spelling.longer(text, pos + spelling.offset)):
-                token, name = spelling.tokens[found.lastindex]
-                return pos, token, found[name], found.end()
+                token, name = spelling.tokens[last := found.lastindex or 0]
+                return pos, token, found[last - 1] if name is None else name, found.end()
             return pos, spelling.token, spelling.name, pos + spelling.size
         return pos, None, "", pos
 

@@ -101,7 +101,7 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
     assert token
     repairs = Repairs()
     start = skip_space(text, mark.end)
-    if "final_answer" not in token.text:  # that says what it holds
+    if not source.grammar.outline and "final_answer" not in token.text:  # those say what it holds
         label = source.grammar.vocabulary.label_at(text, start)
         if label and not label.everyday and label.role != "question":
             return None
@@ -115,7 +115,7 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
         end = following.end
     elif following and following.label:
         repairs.add("loose_end", around(text, following.start))
-    elif not (following or token.special):
+    elif token.closers and not (following or token.special):
         repairs.add("unclosed_tag")
     if mark.inline and not token.special and _WORDS_FOLLOW.match(text, mark.end):
         return None  # "… in <answer> tags"

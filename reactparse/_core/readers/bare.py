@@ -23,6 +23,25 @@ _FENCE_CLOSES = lazy(r"\s*```")
 
 
 def read_bare(source: Source, mark: Mark) -> Candidate | None:
+    """Where the format has an opener, such a step counts only if the format's closer follows it."""
+    if source.grammar.reads_bare:
+        return _bare_step(source, mark)
+    try:
+        found = _bare_step(source, mark)
+    except LimitReached:
+        raise
+    except Refusal:
+        return None
+    if not found:
+        return None
+    closer = source.tokens.after(source.text, found.end)[1]
+    if not (found.written and closer and closer.closes_call):
+        return passed(found.end) if mark.role == "json" else None
+    found.repairs.add("slipped_tag")
+    return found
+
+
+def _bare_step(source: Source, mark: Mark) -> Candidate | None:
     if mark.role == "json":
         return read_json_step(source, mark.start, False)
     pos = skip_space(source.text, mark.start)

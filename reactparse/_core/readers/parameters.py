@@ -13,6 +13,7 @@ from .candidates import Literals
 from .source import Source
 
 _TYPE_ATTRIBUTE = lazy(r'(string="true"|type="string")|string="false"|type="')
+NO_LITERAL: Any = object()
 _PYTHON_STYLE = {"quote_style", "python_literal", "doubtful_escape"}
 # After a slip in an opener: the key, and what is left of the tags after it.
 _KEY_AFTER_SLIP = lazy(
@@ -156,11 +157,23 @@ def _typed(source: Source, key: str, written: str, tag: str, repairs: Repairs) -
     Gives its text too, unless the tag has settled that it is a string.
     """
     weigh_entities(written, repairs)
-    if '="' in tag and (kind := _TYPE_ATTRIBUTE.search(tag)):
-        if kind[1]:
-            return written, ""
-    elif not written.lstrip().startswith(("{", "[")) or (key in TEXT_KEYS and "\n" in written):
-        return written, written
+    if not (kind := '="' in tag and _TYPE_ATTRIBUTE.search(tag)):
+        return untyped_value(source, key, written), written
+    if kind[1]:
+        return written, ""
+    value = literal_in(source, written)
+    return written if value is NO_LITERAL else value, written
+
+
+def untyped_value(source: Source, key: str, written: str) -> Any:
+    if not written.lstrip().startswith(("{", "[")) or (key in TEXT_KEYS and "\n" in written):
+        return written
+    value = literal_in(source, written)
+    return written if value is NO_LITERAL else value
+
+
+def literal_in(source: Source, written: str) -> Any:
+    """The value that all of the text spells, in JSON or as Python prints it; else NO_LITERAL."""
     body = written.strip()
     reader = JSONReader(body, source.grammar.max_depth - 1)
     try:
@@ -168,10 +181,8 @@ def _typed(source: Source, key: str, written: str, tag: str, repairs: Repairs) -
     except JSONError as error:
         if error.reason == "too_deep":
             raise LimitReached("too_deep") from None
-        return written, written
-    # Chat templates print lists as Python does. Any other repair means that this is text.
-    is_value = end == len(body) and _PYTHON_STYLE.issuperset(reader.repairs)
-    return value if is_value else written, written
+        return NO_LITERAL
+    return value if end == len(body) and _PYTHON_STYLE.issuperset(reader.repairs) else NO_LITERAL
 
 
 def read_elements(

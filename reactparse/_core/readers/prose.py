@@ -7,6 +7,7 @@ from ..json.strings import JSONError
 from ..lexer.marks import Mark
 from ..lexer.payloads import is_in_a_sentence
 from ..results.repairs import Refusal, Repairs
+from ..syntax.catalogue import HARMONY
 from ..syntax.steps import DOCUMENT_TAGS
 from ..text.patterns import around, lazy, line_end, skip_space, skip_space_back
 from ..text.quotes import is_quoted
@@ -101,6 +102,8 @@ def read_groups(
 
 def read_stripped(source: Source, body: Body) -> Candidate | None:
     """A harmony turn without its tokens, if its first call or its answer ends the reply."""
+    if source.grammar.format not in (None, HARMONY):
+        return None
     text, stop = source.text, skip_space_back(source.text, body.end)
     if " to=" in text and (head := _STRIPPED_CALL.search(text, body.start, stop)):
         try:
@@ -164,7 +167,9 @@ def read_plain_text(source: Source, body: Body) -> Candidate | None:
     end = body.start + len(answer)
     if _ends_in_a_token(source, body.start, end) or _is_cut_json(source, body):
         raise Refusal("truncated")
-    candidate = Candidate("plain", answer, end, body.end < len(text), Repairs.of("plain_text"))
+    candidate = Candidate("plain", answer, end, body.end < len(text), Repairs())
+    if not (format := source.grammar.format) or format.answer:
+        candidate.repairs.add("plain_text")
     has_tools = bool(source.grammar.tools and source.grammar.tools.by_name)
     if has_tools and (call := _UNLISTED_CALL.fullmatch(answer.strip())):
         raise Refusal("unknown_tool", name=call[1])

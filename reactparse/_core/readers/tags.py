@@ -81,7 +81,7 @@ def _check_mention(source: Source, mark: Mark, pos: int) -> None:
         inner = source.lexer.next(text, pos, pos + 1, ANSWER_TEXT) if text[pos] == "<" else None
         if (inner and inner.role == "element") or source.grammar.vocabulary.label_at(text, pos):
             return
-    following = token_after(text, pos)[1]
+    following = source.tokens.after(text, pos)[1]
     ends_here = "\n" not in text[pos : pos + 200].strip() and not text.rstrip().endswith(">")
     if ends_here and not (following and following.role == "end"):
         raise Refusal("truncated")

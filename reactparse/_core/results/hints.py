@@ -3,7 +3,11 @@
 from difflib import get_close_matches
 
 from ..languages import by_language
+from ..syntax.catalogue import LINES
 from ..syntax.dialects import AUTO, DIALECTS, Dialect, written_labels
+from ..syntax.format import Format
+from ..syntax.tolerance import is_labelled
+from ..syntax.writer import write_calls, write_text
 from ..text.patterns import lazy
 from .advice import ADVICE
 from .repairs import Refusal
@@ -20,6 +24,21 @@ _HINTS = {
         'Write exactly one fenced block for {default}, or write "{final}" with your answer.',
         "请只写一个交给 {default} 的围栏代码块；或者写“{final}”加你的答案。",
         "Напишите ровно один блок кода для {default} либо напишите «{final}» с ответом.",
+    ),
+    "call_in_format": (
+        "Write a call in this form:\n{0}\n",
+        "调用请写成这种格式：\n{0}\n",
+        "Записывайте вызов так:\n{0}\n",
+    ),
+    "marked_answer": (
+        "Write your answer in this form:\n{0}\n",
+        "答案请写成这种格式：\n{0}\n",
+        "Записывайте ответ так:\n{0}\n",
+    ),
+    "plain_answer": (
+        "Write your answer as plain text.",
+        "答案请直接写成普通文字。",
+        "Ответ пишите обычным текстом.",
     ),
     "empty": ("Your reply was empty. {how}", "你的回复是空的。{how}", "Ответ пуст. {how}"),
     "no_decision": (
@@ -168,6 +187,7 @@ _HINTS = {
 HINTS = by_language(_HINTS | ADVICE)
 _HAN, _KANA = lazy("[\u3400-\u9fff]"), lazy("[\u3040-\u30ff]")
 _CYRILLIC, _LATIN = lazy("[а-яёА-ЯЁ]+"), lazy("[A-Za-z]+")
+_NAMES_A_LABEL = lazy(r"\{(?:action|input|final)\}")
 _NAMES_SHOWN = 30
 
 
@@ -188,8 +208,22 @@ def shorten(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else text[:limit] + "…"
 
 
+def how_to_write(format: Format, dialect: Dialect, language: str, can_call: bool = True) -> str:
+    """Shows a call and an answer in the format."""
+    say = HINTS[language]
+    template = f"{written_labels(dialect)['final']} $text" if is_labelled(format) else format.answer
+    answer = template and say["marked_answer"].format(write_text(template, "...").strip())
+    call = write_calls(format, [("tool_name", {"parameter": "value"})]).strip()
+    return say["call_in_format"].format(call) * can_call + (answer or say["plain_answer"])
+
+
 def write_hint(
-    refusal: Refusal, reply: str, dialect: Dialect, tools: list[str], default_tool: str | None
+    refusal: Refusal,
+    reply: str,
+    dialect: Dialect,
+    tools: list[str],
+    default_tool: str | None,
+    format: Format | None,
 ) -> str:
     sample = reply[:1000]
     language = _reply_language(sample, dialect.language)
@@ -202,6 +236,13 @@ def write_hint(
     fields.update(written_labels(dialect), tools="", nearest="")
     how = say["how_with_default" if default_tool else "how"]
     fields["how"] = how.format(**fields, default=default_tool)
+    hint = say[refusal.hint]
+    if format and format != LINES:
+        fields["how"] = how_to_write(format, dialect, language)
+        if _NAMES_A_LABEL.search(hint):
+            hint = say["empty" if refusal.hint == "no_answer" else "malformed"]
+        elif refusal.hint == "bad_tag":
+            hint += " {how}"
     if tools:
         names = [*tools[:_NAMES_SHOWN], "…"] if len(tools) > _NAMES_SHOWN else tools
         fields["tools"] = say["tools"].format(", ".join(names))
@@ -212,4 +253,4 @@ def write_hint(
     if isinstance(problems := refusal.fields.get("problems"), list):
         fields["signature"] = refusal.fields["signature"]
         fields["problems"] = "; ".join(say[key].format(*rest) for key, *rest in problems[:8])
-    return say[refusal.hint].format(**fields)
+    return hint.format(**fields).rstrip()

@@ -51,6 +51,7 @@ REPAIRS = {
     "taken_back": Repair("a remark after the call withdraws it", "taken_back"),
     "call_in_reasoning": Repair("a call ended reasoning that never closed", "in_reasoning"),
     "made_up_turn": Repair("the step follows a made-up result or question", "made_up"),
+    "other_format": Repair("the call is not in the format that the parser has", "other_format"),
     "repeated_call": Repair("the same call stands twice, and not in one list", "said_twice"),
     "talked_about": Repair("the step stands in a sentence, a quote or an example", "only_shown"),
     "dropped_call": Repair("something else that reads as a call was passed over", "several_steps"),

@@ -53,7 +53,8 @@ _ANTHROPIC = Format(
 _DEEPSEEK_V3 = Format(
     "deepseek-v3",
     calls="<｜tool▁calls▁begin｜>$calls<｜tool▁calls▁end｜>",
-    call="<｜tool▁call▁begin｜>function<｜tool▁sep｜>$name\n```json\n$arguments\n```<｜tool▁call▁end｜>",
+    call="<｜tool▁call▁begin｜>function<｜tool▁sep｜>$name\n```json\n$arguments\n```"
+    "<｜tool▁call▁end｜>",
     between="\n",
     reasoning=_THINK,
     observation="<｜tool▁outputs▁begin｜>$text<｜tool▁outputs▁end｜>",
@@ -90,6 +91,16 @@ _GEMMA4 = Format(
     ends=("<turn|>", "<eos>"),
 )
 _HEADER = "<|start|>assistant"
+HARMONY = Format(
+    "harmony",
+    call="<|channel|>commentary to=functions.$name <|constrain|>json<|message|>$arguments<|call|>",
+    between=_HEADER,
+    reasoning=f"<|channel|>analysis<|message|>$text<|end|>{_HEADER}",
+    thinking=False,
+    answer="<|channel|>final<|message|>$text",
+    observation="<|start|>functions.$text",
+    ends=("<|end|>", "<|return|>", "<|call|>"),
+)
 _K2_HORIZON = Format(
     "k2-horizon",
     calls="<ifm|tool_calls>\n$calls\n</ifm|tool_calls>",
@@ -228,8 +239,8 @@ FAMILIES = (
     replace(
         _DEEPSEEK_V3,
         name="step3",
-        call='<｜tool_call_begin｜>function<｜tool_sep｜>\n<steptml:invoke name="$name">\n$arguments'
-        "</steptml:invoke>\n<｜tool_call_end｜>",
+        call='<｜tool_call_begin｜>function<｜tool_sep｜>\n<steptml:invoke name="$name">\n'
+        "$arguments</steptml:invoke>\n<｜tool_call_end｜>",
         argument='<steptml:parameter name="$key">$value</steptml:parameter>\n',
     ),
     Format(
@@ -262,16 +273,7 @@ FAMILIES = (
     _LLAMA3,
     replace(_LLAMA3, name="llama3-tags", call="<function=$name>$arguments</function>", between=""),
     _PYTHONIC,
-    Format(
-        "harmony",
-        call="<|channel|>commentary to=functions.$name <|constrain|>json<|message|>$arguments<|call|>",
-        between=_HEADER,
-        reasoning=f"<|channel|>analysis<|message|>$text<|end|>{_HEADER}",
-        thinking=False,
-        answer="<|channel|>final<|message|>$text",
-        observation="<|start|>functions.$text",
-        ends=("<|end|>", "<|return|>", "<|call|>"),
-    ),
+    HARMONY,
     Format(
         "muse",
         call=' to=$name<|message|><atem:function_calls>\n<atem:invoke name="$name">\n$arguments'

@@ -36,6 +36,13 @@ def around_hole(template: str) -> tuple[str, str]:
     return pieces[0], pieces[-1]
 
 
+def cut_at(template: str, *holes: str) -> tuple[list[str], list[str]]:
+    """A template's pieces before and after the first of these holes."""
+    pieces = pieces_of(template)
+    at = next(at for at in range(1, len(pieces), 2) if pieces[at] in holes)
+    return pieces[:at], pieces[at + 1 :]
+
+
 @dataclass(frozen=True)
 class Format:
     """How a model writes a step. The templates have the holes of `string.Template`.
@@ -107,6 +114,10 @@ class Format:
         if field in ("keys", "types") and (len(value) not in (0, 2) or len(set(value)) == 1):
             return "must be two different strings, or none"
         return "is empty" if field in ("name", "null") and not value.strip() else ""
+
+    @property
+    def holds_object(self) -> bool:
+        return "object" in pieces_of(self.call)[1::2]
 
     @property
     def takes_keywords(self) -> bool:

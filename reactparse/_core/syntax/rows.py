@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from .dialects import NAMESPACES
-from .format import Format, around_hole, pieces_of
+from .format import Format, around_hole, cut_at
 
 Delimiters = tuple[str, ...]
 PLACEHOLDER = re.compile(r"\{(?:name|key|_)\}")
@@ -51,16 +51,10 @@ _LOOSENINGS = (
 
 def _delimiter(pieces: list[str]) -> str:
     holes = {"name": "{name}", "key": "{key}"}
-    text = "".join(holes.get(one, "{_}") if at % 2 else one for at, one in enumerate(pieces))
+    text = "".join(holes.pop(one, "{_}") if at % 2 else one for at, one in enumerate(pieces))
     for pattern, plainer in _LOOSENINGS:
         text = re.sub(pattern, plainer, text)
     return text.strip()
-
-
-def _cut_at(template: str, *holes: str) -> tuple[list[str], list[str]]:
-    pieces = pieces_of(template)
-    at = next(at for at in range(1, len(pieces), 2) if pieces[at] in holes)
-    return pieces[:at], pieces[at + 1 :]
 
 
 def _pair(opener: str, closer: str) -> Delimiters:
@@ -77,10 +71,10 @@ def _section(format: Format) -> Delimiters:
     return _pair(opener, closer)
 
 
-def _call(format: Format) -> tuple[Delimiters, list[Delimiters]]:
+def _call_pairs(format: Format) -> tuple[Delimiters, list[Delimiters]]:
     """The call's own pair, and those around it: whole lines before the line of the name."""
-    head, tail = _cut_at(format.call, "arguments", "object")
-    if "object" in pieces_of(format.call)[1::2]:  # a name outside the object only repeats it
+    head, tail = cut_at(format.call, "arguments", "object")
+    if format.holds_object:  # a name outside the object only repeats it
         head = ["id" if at % 2 else piece for at, piece in enumerate(head)]
     *outer, start = head[0].split("\n")
     if len(head) == 1 or not start.strip():
@@ -99,8 +93,8 @@ def _around_text(template: str, format: Format) -> Delimiters:
 
 
 def rows_of(format: Format) -> list[Syntax]:
-    call, around = _call(format)
-    head, tail = _cut_at(format.argument, "value") if format.argument else ([""], [""])
+    call, around = _call_pairs(format)
+    head, tail = cut_at(format.argument, "value") if format.argument else ([""], [""])
     argument = _pair(_delimiter(head), _delimiter(tail))
     last = around_hole(format.calls)[1].strip()
     row = Syntax(

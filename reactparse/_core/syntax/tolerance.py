@@ -134,7 +134,7 @@ _EXTRA_ROWS = {
     ),
     "tool-code": (Syntax(call=("<tool_code>", "</tool_code>"), body="code"),),
 }
-# Tags that prompts ask for, and that are no whole format: Search-R1's, MINT's, smolagents', DB-GPT's.
+# Tags that prompts ask for, but no whole format: Search-R1's, MINT's, smolagents' and DB-GPT's.
 _LOOSE_ROWS = (
     Syntax(answer=("<answer>", "</answer>"), observation=("<information>", "</information>")),
     Syntax(

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from ..results.hints import shorten
 from ..text.patterns import lazy
-from .checking.schema import ALL_KINDS, NOTHING, Shape, prepare, with_options
+from .checking.schema import ALL_KINDS, ANYTHING, NOTHING, Shape, prepare, with_options
 
 _DOCUMENT = lazy(
     r"(?i)text|content|json|yaml|data|body|code|\bscript|payload|document|source|manifest"
@@ -73,6 +73,19 @@ class Parameters:
         if _is_untyped(shape):
             return kind is dict and shape.lists_keys
         return kind in shape.kinds
+
+    def kinds_at(self, path: Iterable[str | int]) -> frozenset[type] | None:
+        """The types of the value at these keys and places. None if the schema does not say."""
+        first, *rest = path
+        shape = self.known.get(str(first), ANYTHING)
+        for step in rest:
+            options = with_options(shape)
+            if isinstance(step, str):
+                shape = members_of(options).get(step, shape.others or ANYTHING)
+            else:
+                items = (one.item_shape(step) for one in options)
+                shape = next((item for item in items if not _is_untyped(item)), ANYTHING)
+        return None if _is_untyped(shape) else shape.kinds
 
     def takes_only_a_list(self) -> bool:
         return len(self.known) == 1 and self.target_is(list)

@@ -51,6 +51,8 @@ def _judge_native(reply: Reply, parser: Parser, results: Sequence[str]) -> Verdi
     """One bad call spoils them all, as in text."""
     limit = parser._grammar.max_calls
     reader = _outside_reasoning(parser)
+    if reader.format:  # the server has read that, and `native_texts` writes its own
+        reader = reader.replace(format=None, thinking=False)
     if reader.tools == ():  # they were offered in a way that we cannot see
         reader = reader.replace(tools=None, default_tool=None)
     texts = native_texts(reply.calls, reply.cut_off)

@@ -9,7 +9,7 @@ from typing import Any, cast
 from ..._core.engine.options import check_count
 from ..._core.parser import Parser
 from ..._core.results.steps import Action, Call, Final, Step, Unknown
-from ...prompts._format import Format, Style
+from ...prompts._form import Form, Style
 from ...prompts._history import said, thought_said, without_reasoning
 from ...prompts._retries import retry_hint
 from ...prompts._stops import Stops, lost_closer
@@ -57,7 +57,7 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
     ) -> None:
         super().__init__()
         self._parser = make_parser(parser, options)
-        self._writer = TextTools(Format.for_parser(self._parser, style))
+        self._writer = TextTools(Form.for_parser(self._parser, style))
         self._max_retries = check_count("max_retries", max_retries, 0)
         self._stop = stop
 
@@ -99,7 +99,7 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
         exchange = _Exchange(parser, form, as_text, self._max_retries, plain, answer)
         exchange.results = [str(m.text) for m in request.messages if isinstance(m, ToolMessage)]
         if self._stop:
-            exchange.stop_at(Stops(parser, form.stop_words()[0], _earlier_steps(parser, request)))
+            exchange.stop_at(Stops(parser, form.stop_words(), _earlier_steps(parser, request)))
         return exchange
 
     def _as_text(self, message: AnyMessage) -> AnyMessage | Message:
@@ -174,7 +174,7 @@ class _Exchange:
     def __init__(
         self,
         parser: Parser,
-        form: Format,
+        form: Form,
         request: ModelRequest[Any],
         retries: int,
         plain: set[str],

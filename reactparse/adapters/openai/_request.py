@@ -6,7 +6,7 @@ from typing import Any
 
 from ..._core.parser import Parser
 from ..._core.results.steps import Unknown
-from ...prompts._format import Format
+from ...prompts._form import Form
 from .._replies.places import call_of
 from .._replies.reading import Setting
 from .._shared import Json, content_text
@@ -35,7 +35,7 @@ class ChatRequest:
         self._writer = None
         if describe_tools:
             style = "code" if self.parser._grammar.default_tool else "lines"
-            self._writer = TextTools(Format.for_parser(self.parser, style))
+            self._writer = TextTools(Form.for_parser(self.parser, style))
             self.body = {key: value for key, value in body.items() if key not in _TOOL_FIELDS}
             messages = in_order_of_calls(messages)
             self.body["messages"] = self._as_text(self._writer, messages, self.must_call)
@@ -47,7 +47,7 @@ class ChatRequest:
 
     def missing_call(self, text: str) -> Unknown:
         """For an answer where `tool_choice` demands a call."""
-        demand = Format.for_parser(self.parser, "lines").wording.must_call
+        demand = Form.for_parser(self.parser, "lines").wording.must_call
         names = ", ".join(tool.name for tool in self.parser.tools or ())
         return Unknown("no_decision", f"{demand} ({names})", text=text, format="none")
 

@@ -6,16 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
-from .._core.engine.options import find_dialect
+from .._core.engine.options import find_dialect, find_format
 from .._core.json.escapes import has_doubtful_escape
 from .._core.parser import Parser
+from .._core.results.hints import how_to_write
 from .._core.results.repairs import GUESSES
 from .._core.results.steps import Action, Final, Step
+from .._core.syntax.catalogue import JSON_STEPS
 from .._core.syntax.dialects import ENGLISH, Dialect, written_labels
+from .._core.syntax.format import Format, around_hole
 from .._core.syntax.steps import fence_words
+from .._core.syntax.tolerance import is_labelled
+from .._core.syntax.writer import write_text
 from .._core.tools.defining.definitions import Tool
 from .._core.tools.parameters import Parameters
 from .._core.tools.wording import description_of, signature
+from ._in_format import reads_back, spellings_in
 from ._texts import WORDINGS, Wording
 
 Style = Literal["lines", "bracket", "json", "tags", "code"]
@@ -26,8 +32,11 @@ _CONTROL_CODES = {
 }
 
 
-class Format:
-    """A dialect's labels, a style and a language. The style "code" is for `default_tool`."""
+class Form:
+    """A dialect's labels, a style and a language. The style "code" is for `default_tool`.
+
+    A `format` with delimiters of its own takes the place of the labels and the style.
+    """
 
     def __init__(
         self,
@@ -35,6 +44,7 @@ class Format:
         style: str,
         language: str | None = None,
         default_tool: str | None = None,
+        format: str | Format | None = None,
     ) -> None:
         self.dialect = find_dialect(dialect)
         language = language or self.dialect.language
@@ -42,21 +52,28 @@ class Format:
             raise ValueError(f"style must be one of {', '.join(map(repr, STYLES))}, not {style!r}")
         if language not in WORDINGS:
             raise ValueError(f"language must be 'en', 'zh' or 'ru', not {language!r}")
-        self.style, self.default_tool = style, default_tool or "python"
+        format = find_format(format)
+        self.format = None if is_labelled(format) else format
+        self.style = "tags" if self.format else "json" if format == JSON_STEPS else style
+        self.default_tool, self._language = default_tool or "python", language
         self.wording: Wording = WORDINGS[language]
         self.labels = written_labels(self.dialect)
+        self._templates = _templates_of(self.format) if self.format else {}
+        self.labels |= {role: around_hole(one)[0].strip() for role, one in self._templates.items()}
         self.finish = (*self.dialect.finish, *ENGLISH.finish)[0]
 
     @classmethod
-    def for_parser(cls, parser: Parser, style: str, language: str | None = None) -> "Format":
+    def for_parser(cls, parser: Parser, style: str, language: str | None = None) -> "Form":
         default_tool = parser._grammar.default_tool
         if style == "code" and not default_tool:
             raise ValueError(
                 "the style 'code' needs a parser with default_tool=, to run its blocks"
             )
-        return cls(parser.dialect, style, language, default_tool)
+        return cls(parser.dialect, style, language, default_tool, parser.format)
 
     def line(self, role: str, value: str) -> str:
+        if role in self._templates:
+            return write_text(self._templates[role], value).strip()
         label = self.labels[role]
         return f"{label}{'' if label.endswith('：') else ' '}{value}".rstrip(" ")
 
@@ -64,6 +81,8 @@ class Format:
         """`or_nearest` is for history, which must be written even if no text reads back as it."""
         if not isinstance(step, (Action, Final)):
             raise TypeError(f"only an Action or a Final can be rendered, not {step!r:.60}")
+        if self.format:
+            return self._in_format(self.format, step, or_nearest)
         names = {call.tool for call in step.calls} if isinstance(step, Action) else None
         reader = _reader(self.dialect)
         if names is not None:
@@ -79,6 +98,20 @@ class Format:
         if or_nearest:
             return next(self._spellings(step))
         raise ValueError(f"no text reads back as {step!r:.200}")
+
+    def _in_format(self, format: Format, step: Action | Final, or_nearest: bool) -> str:
+        try:
+            texts = list(spellings_in(format, step, _as_json))
+        except ValueError:
+            if or_nearest:
+                return self._decision(step, "json")
+            raise
+        for text in texts:
+            if reads_back(format, text, step):
+                return text
+        if or_nearest:
+            return texts[0]
+        raise ValueError(f"no text in the format {format.name!r} reads back as {step!r:.200}")
 
     def _spellings(self, step: Action | Final) -> Iterator[str]:
         """This style first; then JSON, which can hold a payload that looks like a label."""
@@ -117,21 +150,40 @@ class Format:
     def instructions(self, tools: Sequence[Tool] | None) -> str:
         """With `tools` None, the tools are taken to be listed elsewhere in the prompt."""
         words = self.wording
-        rules = [words.steps, words.answering.get(self.style, words.answering["lines"])]
-        if tools is None or tools:
-            rules[1:1] = [words.calling[self.style], words.waiting]
-        if self.style == "code" and any(tool.name != self.default_tool for tool in tools or ()):
-            rules.insert(2, words.calling["lines"])
-        fields = {"finish": self.finish, "tool": self.default_tool, "code": self._code_language()}
-        how = "\n".join(rules).format(**fields, **self.labels)
+        how = self._how(tools is None or bool(tools), tools)
         if tools is None:
             return how
         return "\n\n".join(
             [words.tools, describe_tools(tools), how] if tools else [words.no_tools, how]
         )
 
+    def _how(self, can_call: bool, tools: Sequence[Tool] | None) -> str:
+        words = self.wording
+        if self.format:
+            shown = how_to_write(self.format, self.dialect, self._language, can_call).strip()
+            return "\n".join([shown, *[words.waiting.format(**self.labels)] * can_call])
+        rules = [words.steps, words.answering.get(self.style, words.answering["lines"])]
+        if can_call:
+            rules[1:1] = [words.calling[self.style], words.waiting]
+        if self.style == "code" and any(tool.name != self.default_tool for tool in tools or ()):
+            rules.insert(2, words.calling["lines"])
+        fields = {"finish": self.finish, "tool": self.default_tool, "code": self._code_language()}
+        return "\n".join(rules).format(**fields, **self.labels)
+
     def stop_words(self) -> list[str]:
-        return ["\n" + self.labels["observation"]]
+        if not self.format:
+            return ["\n" + self.labels["observation"]]
+        opener = around_hole(self.format.observation)[0].strip()
+        return [opener] if opener else []
+
+
+def _templates_of(format: Format) -> dict[str, str]:
+    """By role. An observation that is a turn's header has no place inside a chat message."""
+    templates = {"thought": format.thought or "$text", "final": format.answer or "$text"}
+    opener, closer = around_hole(format.observation)
+    if closer or (opener and not opener.startswith("<|")):
+        templates["observation"] = format.observation
+    return templates
 
 
 @lru_cache(maxsize=32)
@@ -140,9 +192,11 @@ def _reader(dialect: Dialect) -> Parser:
 
 
 def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else _as_json(value)
+
+
+def _as_json(value: object) -> str:
     """Where an escape such as `\\b` would be in doubt, control characters go by their numbers."""
-    if isinstance(value, str):
-        return value
     text = json.dumps(value, ensure_ascii=False)
     if not has_doubtful_escape(text):
         return text
@@ -168,15 +222,16 @@ def render(
     dialect: str | Dialect = "auto",
     style: Style = "lines",
     default_tool: str = "python",
+    format: str | Format | None = None,
 ) -> str:
     """Write a step as a model would, so that parsing it gives the same decision.
 
     A payload that the style cannot hold exactly is written as JSON. Raises ValueError for a step
-    that no text reads back as, such as an empty answer.
+    that no text reads back as, such as an empty answer, or a raw value with its format's closer.
     """
-    return Format(dialect, style, None, default_tool).render(step)
+    return Form(dialect, style, None, default_tool, format).render(step)
 
 
-def stop_words(dialect: str | Dialect = "auto") -> list[str]:
+def stop_words(dialect: str | Dialect = "auto", *, format: str | Format | None = None) -> list[str]:
     """Where a model should be stopped: before it invents an observation."""
-    return Format(dialect, "lines").stop_words()
+    return Form(dialect, "lines", format=format).stop_words()

@@ -1,0 +1,151 @@
+"""The strict stage: a reply that is all in the plain layout of one format needs no walk.
+
+That format is the parser's, or else `lines`. This is no second opinion: it takes a reply only if
+the lexer's own pattern finds nothing in its free text, and names and values are judged by the
+walk's own functions. All else is left to the walk.
+"""
+
+import logging
+import re
+from collections.abc import Callable
+
+from ..json.valid import read_valid
+from ..lexer.marks import ANSWER_TEXT, INPUT_TEXT, OPEN_TEXT
+from ..readers.answers import step_in
+from ..readers.candidates import EXPLICIT, Candidate, Written
+from ..readers.formatted import formatted_calls
+from ..readers.grammar import Grammar
+from ..readers.inputs import is_left_open, says_no_input
+from ..readers.source import Source
+from ..results.repairs import GUESSES, Refusal, Repairs
+from ..results.steps import Action, Final, Step
+from ..syntax.dialects import written_labels
+from ..syntax.format import around_hole
+from ..syntax.outline import Outline
+from .decide import decide
+from .intent import disowning_lead, first_repeat
+from .walk import LOG
+
+_MAX_LENGTH = 8_000  # beyond this, the fixed costs of a walk no longer matter
+
+
+def strict_stage(grammar: Grammar) -> Callable[[str], Step | None]:
+    """Gives a reply's step, or None if that takes a walk."""
+    return (_Delimited(grammar, grammar.outline) if grammar.outline else _Lines(grammar)).read
+
+
+class _Stage:
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+        is_usual = not grammar.rules and not grammar.thinking and grammar.prefer == "first"
+        self._max_length = min(_MAX_LENGTH, grammar.max_chars) if is_usual else -1
+
+    def read(self, reply: str) -> Step | None:
+        if type(reply) is not str or len(reply) > self._max_length:
+            return None
+        try:
+            return None if LOG.isEnabledFor(logging.DEBUG) else self._step(reply.rstrip())
+        except (Refusal, RecursionError):
+            return None
+
+    def _step(self, text: str) -> Step | None:
+        raise NotImplementedError
+
+    def _has_mark(self, kind: int, free_text: str) -> bool:
+        return self._grammar.lexer.triggers(kind).search(free_text) is not None
+
+    def _judged(self, text: str, thought: str, found: Candidate) -> Step | None:
+        found.rank = EXPLICIT
+        if not decide(found, self._grammar) or found.failure or found.end < len(text):
+            return None
+        if found.repairs and not GUESSES.isdisjoint(found.repairs):
+            return None
+        if found.calls and thought and disowning_lead(text, found.start):
+            return None
+        if len(found.distinct) > 1 and first_repeat(found.distinct):
+            return None
+        step = Action(tuple(found.calls)) if found.calls else Final(found.answer or "")
+        step.thought, step.text, step.format = thought, text, found.format
+        step.repairs = tuple(sorted(found.repairs)) if found.repairs else ()
+        return step
+
+
+class _Lines(_Stage):
+    """thought? (action name input value | final answer), with each label at a line's start."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        super().__init__(grammar)
+        own = written_labels(grammar.dialect)
+        words = {role: re.escape(label) + " ?" for role, label in own.items()}
+        self._layout = re.compile(
+            r"(?:(?: ?({thought}))?([^\n]*)\n+)??"
+            r"(?:(){action}([^\W\d][\w.-]*)\n{input}|{final})(?=[\w{{])".format(**words)
+        ).match
+        meanings = {role: grammar.vocabulary.label_at(own[role], 0) for role in own}
+        if any(not one or one.everyday or one.role != role for role, one in meanings.items()
+               if role in ("thought", "action", "input", "final")):  # fmt: skip
+            self._max_length = -1
+
+    def _step(self, text: str) -> Step | None:
+        if not (layout := self._layout(text)):
+            return None
+        label, thought, _, name = layout.groups("")
+        if thought and not self._is_prose(thought, bool(label)):
+            return None
+        value = text[layout.end() :]
+        found = (
+            self._call(text, name, value, layout.start(3)) if name else self._answer(text, value)
+        )
+        return self._judged(text, thought.strip(), found) if found else None
+
+    def _is_prose(self, line: str, has_label: bool) -> bool:
+        if "`" in line or not line.lstrip(" ")[:1].isalpha():
+            return False
+        return not self._has_mark(OPEN_TEXT, line if has_label else "\n" + line + "\n")
+
+    def _answer(self, text: str, answer: str) -> Candidate | None:
+        if self._has_mark(ANSWER_TEXT, answer) or step_in(answer, self._grammar):
+            return None
+        if "\n" in answer and ("final_answer" in answer or len(answer) - answer.rfind("\n") < 42):
+            return None  # its last line may be what a stop word left
+        return Candidate("lines", answer, len(text), False, Repairs())
+
+    def _call(self, text: str, name: str, raw: str, start: int) -> Candidate | None:
+        grammar, value = self._grammar, None
+        if raw[0] == "{":
+            value, end = read_valid(raw, 0, grammar.max_depth) or (None, 0)
+            if end < len(raw):
+                return None
+        elif "\n" in raw or self._has_mark(INPUT_TEXT, raw):
+            return None
+        elif says_no_input(raw) or is_left_open(raw):
+            return None
+        if not grammar.names[name].is_plain or name in raw:  # the input may restate the call
+            return None
+        call = Written(name, raw, (start, len(text)), value)
+        found = Candidate("lines", [call], len(text), True, Repairs())
+        found.start = start
+        return found
+
+
+class _Delimited(_Stage):
+    """reasoning? calls, in a format with delimiters of its own."""
+
+    def __init__(self, grammar: Grammar, outline: Outline) -> None:
+        super().__init__(grammar)
+        self._outline = outline
+        self._opener, self._closer = map(str.strip, around_hole(outline.format.reasoning))
+
+    def _step(self, text: str) -> Step | None:
+        start, thought = 0, ""
+        if self._opener and text.startswith(self._opener):
+            thought, closer, rest = text[len(self._opener) :].partition(self._closer)
+            if not closer or self._has_mark(ANSWER_TEXT, thought) or "`" in thought:
+                return None
+            start = len(text) - len(rest)
+        if self._outline.is_bare:
+            return None
+        found = formatted_calls(Source(text, self._grammar), self._outline, start)
+        if found and start:
+            found.repairs.add("reasoning")
+        return self._judged(text, thought.strip(), found) if found else None
