@@ -52,7 +52,7 @@ class Form:
             raise ValueError(f"style must be one of {', '.join(map(repr, STYLES))}, not {style!r}")
         if language not in WORDINGS:
             raise ValueError(f"language must be 'en', 'zh' or 'ru', not {language!r}")
-        format = find_format(format)
+        self.read_as = format = find_format(format)
         self.format = None if is_labelled(format) else format
         self.style = "tags" if self.format else "json" if format == JSON_STEPS else style
         self.default_tool, self._language = default_tool or "python", language
@@ -84,7 +84,7 @@ class Form:
         if self.format:
             return self._in_format(self.format, step, or_nearest)
         names = {call.tool for call in step.calls} if isinstance(step, Action) else None
-        reader = _reader(self.dialect)
+        reader = _reader(self.dialect, self.read_as)
         if names is not None:
             nameless = self.style == "code" and self.default_tool in names
             reader = reader.replace(
@@ -187,8 +187,8 @@ def _templates_of(format: Format) -> dict[str, str]:
 
 
 @lru_cache(maxsize=32)
-def _reader(dialect: Dialect) -> Parser:
-    return Parser(dialect)
+def _reader(dialect: Dialect, format: Format | None) -> Parser:
+    return Parser(dialect, format=format)
 
 
 def _as_text(value: object) -> str:

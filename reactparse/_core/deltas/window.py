@@ -134,11 +134,10 @@ class Window:
 
     def _may_start_mark(self, line: int) -> bool:
         text = self._cursor.text
-        if self._grammar.vocabulary.may_become_label[text[line:]]:
+        if line == len(text) or self._grammar.vocabulary.may_become_label[text[line:]]:
             return True
-        return self._section() != "answer" and self._tokens.may_become(
-            text, line + (text[line] == " ")
-        )
+        reads_lines = self._section() != "answer" or self._tokens.is_named
+        return reads_lines and self._tokens.may_become(text, line + (text[line] == " "))
 
     def _may_become_mark(self, text: str, pos: int, section: str) -> bool:
         char = text[pos]

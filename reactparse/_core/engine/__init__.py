@@ -1,1 +1,1 @@
-"""The chain of readers, the judgement of what they found, and the shortcut."""
+"""The chain of readers, the judgement of what they found, and the strict stage."""

@@ -75,7 +75,7 @@ def _tokens_in(rows: list[Syntax], words_slip: bool) -> dict[str, Token]:
             if not PLACEHOLDER.search(closer) and closer[0] != "`":
                 add(closer, "close", row).closes_call |= kind in ("call", "section", "argument")
         start = tokens[opener].start
-        if kind in ("call", "argument") and start not in tokens:
+        if kind in ("call", "argument") and len(start) > 1 and start not in tokens:
             if words_slip or not start[0].isalpha():
                 add(start, kind, row, closers).partial = True
     return tokens
@@ -174,7 +174,8 @@ class Tokens:
     @cached_property
     def _open_ended(self) -> Delimiters:
         """The starts of the tokens that go on with anything."""
-        return tuple(plainly(one.start) for one in self.by_text.values() if "{_}" in one.text)
+        starts = (one.start for one in self.by_text.values() if "{_}" in one.text)
+        return tuple(plainly(start) for start in starts if len(start) > 1)
 
     def may_become(self, text: str, pos: int) -> bool:
         """Whether more text could make a token, or a longer one, of the rest of the text."""

@@ -26,6 +26,7 @@ from .parameters import (
     value_end,
     weigh_entities,
 )
+from .raw_values import Mismatch, read_raw_arguments
 from .source import Source, json_refusal
 from .steps import read_json_step
 from .values import held_object, text_input
@@ -124,6 +125,8 @@ def _named_call(
     end, closed = pos, True
     if text.startswith("/>", pos - 2) or (token and token.closes_call):
         pass
+    elif exact := _exact_arguments(source, name, pos, repairs):
+        call.arguments, end, closed = exact
     elif token and token.role == "argument" and "{key}" not in token.closers[0]:
         call.arguments, end, closed = read_parameters(source, ahead, repairs)
     elif text.startswith("{", start) or (
@@ -150,6 +153,26 @@ def _named_call(
     call.span = mark.start, end
     source.spend(end - pos)
     return Candidate("tags", [call], end, closed, repairs)
+
+
+def _exact_arguments(
+    source: Source, name: str, pos: int, repairs: Repairs
+) -> tuple[Literals, int, bool] | None:
+    """Where only the call's own delimiters slip, its values are still read as its format says."""
+    outline = source.grammar.outline
+    if not (outline and outline.format.argument):
+        return None
+    try:
+        arguments, end = read_raw_arguments(source, outline, name, pos)
+    except Mismatch:
+        return None
+    start, token, _, _ = source.tokens.after(source.text, end)
+    is_over = start == len(source.text) or source.tokens.may_become(source.text, start)
+    if not (arguments and (token.role != "argument" if token else is_over)):
+        return None
+    if not (token and token.closes_call):
+        repairs.add("unclosed_tag")
+    return arguments, end, token is not None
 
 
 def _lost_opener(

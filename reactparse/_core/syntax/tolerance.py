@@ -97,6 +97,8 @@ _EXTRA_ROWS = {
         Syntax(
             section=("<function_calls>", "</function_calls>"),
             call=('<invoke name="{name}"{_}>', "</invoke>"),
+            reasoning=("to=commentary<|message|>", "<|eom|>"),
+            public=True,
         ),
     ),
     # The second is for a server that ends the reasoning before the channel's name.

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from string import Template
 from typing import Any
 
-from .format import Format, pieces_of
+from .format import Format
+from .outline import outline_of
 
 Dump = Callable[[Any], str]  # writes a value as JSON
 _TYPE_NAMES = {bool: "boolean", int: "number", float: "number", dict: "object", list: "array"}
@@ -47,20 +48,16 @@ def _written_arguments(format: Format, given: Any, dump: Dump) -> str:
 def _written_argument(format: Format, key: str, value: Any) -> str:
     is_text = isinstance(value, str)
     kind = "string" if is_text else _TYPE_NAMES.get(type(value), "null")
-    text = _raw_text(format, value) if is_text else _other_value(format, value)
+    text = _raw_text(format, key, value) if is_text else _other_value(format, value)
     spelt = format.types[not is_text] if format.types else kind
     return Template(format.argument).substitute(key=key, value=text, type=spelt)
 
 
-def _raw_text(format: Format, text: str) -> str:
+def _raw_text(format: Format, key: str, text: str) -> str:
     if format.cdata and _NEEDS_CDATA.search(text):
         return f"<![CDATA[{text}]]>"
-    pieces = pieces_of(format.argument)
-    closer = pieces[pieces.index("value", 1) + 1]
-    if (closer.strip() or closer) in text:
-        raise ValueError(
-            f"a value in the format {format.name!r} cannot hold {closer.strip() or closer!r}"
-        )
+    if (closer := outline_of(format).closer(key)) in text:
+        raise ValueError(f"a value in the format {format.name!r} cannot hold {closer!r}")
     return text
 
 
