@@ -7,10 +7,10 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, It
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 from .engine.exact import exactly
-from .engine.options import KeywordOptions, Options, make_grammar
+from .engine.options import KeywordOptions, Options, make_settings
 from .engine.outcome import read_reply
 from .engine.strict import strict_stage
-from .readers.grammar import Grammar
+from .readers.settings import Settings
 from .results.steps import Step
 from .syntax.dialects import Dialect
 from .syntax.format import Format
@@ -44,8 +44,8 @@ class Parser:
     max_chars, max_depth: past these, a reply is Unknown at once
     """
 
-    __slots__ = ("_grammar", "_options", "_strict_stage")
-    _grammar: Grammar
+    __slots__ = ("_options", "_settings", "_strict_stage")
+    _settings: Settings
     _strict_stage: Callable[[str], Step | None]
     _options: dict[str, Any]
 
@@ -56,13 +56,13 @@ class Parser:
         tools: Iterable[Any] | None = None,
         **options: "Unpack[KeywordOptions]",
     ) -> None:
-        grammar = make_grammar(tools, {**options, "dialect": dialect})
-        kept = {**options, "dialect": grammar.dialect, "rules": grammar.rules}
+        settings = make_settings(tools, {**options, "dialect": dialect})
+        kept = {**options, "dialect": settings.dialect, "rules": settings.rules}
         kept["labels"] = _snapshot(options.get("labels"))
-        kept["tools"] = grammar.tools and tuple(grammar.tools.by_name.values())
-        object.__setattr__(self, "_grammar", grammar)
+        kept["tools"] = settings.tools and tuple(settings.tools.by_name.values())
+        object.__setattr__(self, "_settings", settings)
         object.__setattr__(self, "_options", kept)
-        object.__setattr__(self, "_strict_stage", strict_stage(grammar))
+        object.__setattr__(self, "_strict_stage", strict_stage(settings))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Parser is immutable: use parser.replace(...) for a changed copy")
@@ -85,11 +85,11 @@ class Parser:
 
     @property
     def dialect(self) -> Dialect:
-        return self._grammar.dialect
+        return self._settings.dialect
 
     @property
     def format(self) -> Format | None:
-        return self._grammar.format
+        return self._settings.format
 
     @property
     def tools(self) -> "tuple[Tool, ...] | None":
@@ -106,13 +106,13 @@ class Parser:
         return (not truncated and self._strict_stage(text)) or self._read(text, truncated)
 
     def _read(self, text: str, truncated: bool) -> Step:
-        return read_reply(text if type(text) is str else _checked(text), self._grammar, truncated)
+        return read_reply(text if type(text) is str else _checked(text), self._settings, truncated)
 
     def split(self, text: str, *, truncated: bool = False) -> "list[Part]":
         """What each piece of the reply is, in the reading of `parse`. They join to the reply."""
         from .engine.layout import Layout
 
-        return Layout(_checked(text), self._grammar, truncated).parts()
+        return Layout(_checked(text), self._settings, truncated).parts()
 
     @overload
     def stream(
@@ -165,7 +165,7 @@ class Parser:
         """Read the log of a whole run, coloured or not, into its turns."""
         from .trace import read_trace
 
-        return list(read_trace(_checked(text), self._grammar))
+        return list(read_trace(_checked(text), self._settings))
 
 
 def _rebuild(options: dict[str, Any]) -> Parser:

@@ -10,7 +10,7 @@ from .deltas.calls import CallFollower
 from .deltas.prose import ProseDeltas
 from .deltas.steps import StepDeltas
 from .engine.outcome import probe_reply, read_reply
-from .readers.grammar import Grammar
+from .readers.settings import Settings
 from .results.events import AnswerDelta, CallDelta, Delta, Reset, ThoughtDelta
 from .results.steps import Action, Final, Step
 from .text.buffer import Buffer
@@ -27,7 +27,7 @@ _BRACKET_SIGNS = frozenset("[]{}()")
 
 
 class _Parser(Protocol):
-    _grammar: Grammar
+    _settings: Settings
 
 
 class Stream(Generic[_E]):
@@ -43,16 +43,16 @@ class Stream(Generic[_E]):
     @overload
     def __init__(self: "Stream[Event | CallDelta]", parser: _Parser, *, calls: bool) -> None: ...
     def __init__(self, parser: _Parser, *, calls: bool = False) -> None:
-        if not hasattr(parser, "_grammar"):
+        if not hasattr(parser, "_settings"):
             raise TypeError(f"Stream takes a Parser, not {type(parser).__name__}")
         self.step: Step | None = None
-        self._grammar = grammar = parser._grammar
-        self._calls = CallFollower(grammar) if calls else None
-        self._deltas = StepDeltas(grammar, self._calls)
-        is_prose = grammar.plain_text == "final" and not grammar.rules
-        self._prose = ProseDeltas(grammar) if is_prose else None  # until the reply is a step
+        self._settings = settings = parser._settings
+        self._calls = CallFollower(settings) if calls else None
+        self._deltas = StepDeltas(settings, self._calls)
+        is_prose = settings.plain_text == "final" and not settings.rules
+        self._prose = ProseDeltas(settings) if is_prose else None  # until the reply is a step
         self._text = Buffer()
-        self._settles_early = not grammar.rules and grammar.prefer == "first"
+        self._settles_early = not settings.rules and settings.prefer == "first"
         self._probed = 0  # the characters that probes at likely places have read
         self._depth = self._next_depth_probe = self._next_probe = 0
 
@@ -64,15 +64,15 @@ class Stream(Generic[_E]):
             return []
         text, deltas = self._text, self._deltas
         text.add(chunk)
-        if text.size > self._grammar.max_chars:
-            return self._finish(read_reply(text.value(), self._grammar))
+        if text.size > self._settings.max_chars:
+            return self._finish(read_reply(text.value(), self._settings))
         events: list[Any] = []
         flooded = (self._prose or deltas).is_flooded
         if not flooded:
             events = self._feed_prose(self._prose, chunk) if self._prose else deltas.feed(chunk)
         deep = flooded or (not _BRACKET_SIGNS.isdisjoint(chunk) and self._may_be_too_deep(chunk))
         if (deep or deltas.likely_settled or deltas.maybe_settled) and self._probe_is_due(deep):
-            step, is_over = probe_reply(text.value(), self._grammar, self._settles_early)
+            step, is_over = probe_reply(text.value(), self._settings, self._settles_early)
             if step:
                 return events + self._finish(step)
             deltas.not_settled(is_over)
@@ -110,7 +110,7 @@ class Stream(Generic[_E]):
         """The last events, ending with the step; none if it is already out."""
         if self.step:
             return []
-        step = read_reply(self._text.value(), self._grammar, truncated)
+        step = read_reply(self._text.value(), self._settings, truncated)
         window = self._prose or self._deltas
         held: list[Any] = [] if window.is_flooded else window.flush()
         return held + self._finish(step)
@@ -134,4 +134,4 @@ class Stream(Generic[_E]):
         opened = chunk.count("[") + chunk.count("{") + chunk.count("(")
         peak = self._depth + opened
         self._depth = max(0, peak - chunk.count("]") - chunk.count("}") - chunk.count(")"))
-        return opened > 0 and peak > self._grammar.max_depth
+        return opened > 0 and peak > self._settings.max_depth

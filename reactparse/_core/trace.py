@@ -11,7 +11,7 @@ from .engine.outcome import read_reply
 from .lexer.cursor import Cursor
 from .lexer.marks import Mark
 from .lexer.speakers import speeches
-from .readers.grammar import Grammar
+from .readers.settings import Settings
 from .readers.source import Source
 from .results.repairs import LimitReached
 from .results.steps import Step, Unknown, from_dict
@@ -52,20 +52,20 @@ class Turn:
         return cls(from_dict(step), observation)
 
 
-def read_trace(log: str, grammar: Grammar) -> Iterator[Turn]:
+def read_trace(log: str, settings: Settings) -> Iterator[Turn]:
     if _GREEN_REPLY.search(log):
-        yield from _turns(_coloured_pairs(log), grammar)
+        yield from _turns(_coloured_pairs(log), settings)
         return
-    for own, others in speeches(_CHAIN_LINE.sub("", _COLOUR.sub("", log)), grammar.lexer.tokens):
-        turns = list(_turns(_Log(own, grammar).pairs(), grammar))
+    for own, others in speeches(_CHAIN_LINE.sub("", _COLOUR.sub("", log)), settings.lexer.tokens):
+        turns = list(_turns(_Log(own, settings).pairs(), settings))
         if turns and others is not None and turns[-1].step.kind != "final":
-            turns[-1].observation = _Log(others, grammar).as_observation()
+            turns[-1].observation = _Log(others, settings).as_observation()
         yield from turns
 
 
-def _turns(pairs: Iterator[tuple[str, str | None]], grammar: Grammar) -> Iterator[Turn]:
+def _turns(pairs: Iterator[tuple[str, str | None]], settings: Settings) -> Iterator[Turn]:
     for text, observation in pairs:
-        step = read_reply(text, grammar)
+        step = read_reply(text, settings)
         nothing = isinstance(step, Unknown) and step.reason in ("empty", "no_decision")
         if observation is not None or not nothing or step.thought:
             yield Turn(step, observation)
@@ -89,8 +89,8 @@ def _coloured_pairs(log: str) -> Iterator[tuple[str, str | None]]:
 class _Log:
     """A turn runs to an observation, or past an answer; an observation runs to the next step."""
 
-    def __init__(self, log: str, grammar: Grammar) -> None:
-        one_call = copy.copy(grammar)
+    def __init__(self, log: str, settings: Settings) -> None:
+        one_call = copy.copy(settings)
         one_call.max_calls = 1  # enough to know a step by
         self._log, self._source = log, Source(log, one_call)
         self._source.marks_left = math.inf  # the limit is on a reply, and not on a log
@@ -166,7 +166,7 @@ class _Log:
         if role in ("json", "bare", "element"):
             at_line = not line_before(self._log, mark.start).strip()
             return at_line and bool(self._step_end(mark, failures=False))
-        nameless = self._source.grammar.default_tool is not None
+        nameless = self._source.settings.default_tool is not None
         return role == "observation" or (role in _BEGINS_A_TURN and (role != "code" or nameless))
 
     def _step_end(self, mark: Mark, failures: bool = True) -> int:
@@ -204,7 +204,7 @@ def _is_action(source: Source, label: Mark) -> bool:
     if _CALL_OR_JSON.match(text, start):
         return True
     below = skip_space(text, line_end(text, start, 200))
-    following = source.grammar.vocabulary.label_at(text, below)
+    following = source.settings.vocabulary.label_at(text, below)
     return below == len(text) or (
         following is not None and following.role in ("input", "observation")
     )

@@ -76,7 +76,7 @@ class Agent:
         language = prompt.language or self._parser.dialect.language
         self._answer_type = None
         if answer_type is not None:
-            self._answer_type = AnswerType(answer_type, language, self._parser._grammar.strict)
+            self._answer_type = AnswerType(answer_type, language, self._parser._settings.strict)
             prompt = prompt.with_rules(self._answer_type.rule())
         self._template = replace(prompt, language=language)
         self._form = Form.for_parser(self._parser, prompt.style, prompt.language)

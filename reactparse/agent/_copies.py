@@ -18,7 +18,7 @@ def weigh_quotes(step: Step, parser: Parser, transcript: Transcript) -> Step:
         return step
     quoted = transcript.refused_for("echoed_call")
     fresh = tuple(call for call in step.calls if step.text[slice(*call.span)] not in quoted)
-    weighed = weigh_echo(replace(step, calls=fresh), parser._grammar, transcript.tool_results())
+    weighed = weigh_echo(replace(step, calls=fresh), parser._settings, transcript.tool_results())
     return replace(weighed, calls=step.calls) if isinstance(weighed, Action) else weighed
 
 

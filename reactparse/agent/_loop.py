@@ -104,7 +104,7 @@ class Loop:
 
     def _weighed(self, step: Step) -> Step:
         step = weigh_quotes(step, self.parser, self.transcript)
-        if not self.parser._grammar.strict:
+        if not self.parser._settings.strict:
             return step
         return weigh_copy(step, self.examples, self.transcript)
 

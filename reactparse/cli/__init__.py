@@ -144,7 +144,7 @@ def _run(command: str, args: argparse.Namespace) -> tuple[list[str], bool]:
         turns = parser.trace(read_whole(path, args.encoding, args.max_chars))
         lines = [to_json(turn.to_dict()) for turn in turns] if args.json else [show_turns(turns)]
         return lines, any(turn.step.kind != "unknown" for turn in turns)
-    text = read_start(path, args.encoding, parser._grammar.max_chars + 1)  # enough to refuse it
+    text = read_start(path, args.encoding, parser._settings.max_chars + 1)  # enough to refuse it
     step = parser.parse(text, truncated=args.truncated)
     if args.explain:
         shown = explain(step, text, parser.split(text, truncated=args.truncated))

@@ -64,7 +64,7 @@ class Form:
 
     @classmethod
     def for_parser(cls, parser: Parser, style: str, language: str | None = None) -> "Form":
-        default_tool = parser._grammar.default_tool
+        default_tool = parser._settings.default_tool
         if style == "code" and not default_tool:
             raise ValueError(
                 "the style 'code' needs a parser with default_tool=, to run its blocks"

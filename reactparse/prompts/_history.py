@@ -24,7 +24,7 @@ def thought_said(parser: Parser, step: Step) -> str:
 
 
 def without_reasoning(parser: Parser, text: str) -> str:
-    pieces = Layout(text, parser._grammar, False).pieces()
+    pieces = Layout(text, parser._settings, False).pieces()
     kept = "".join(text[piece.start : piece.end] for piece in pieces if not _is_reasoning(piece))
     return text if kept == text else kept.strip()
 
@@ -35,7 +35,7 @@ def _is_reasoning(piece: Piece) -> bool:
 
 
 def _before_invented_turn(parser: Parser, text: str) -> str:
-    cursor = Cursor(parser._grammar.lexer, text, False)
+    cursor = Cursor(parser._settings.lexer, text, False)
     while mark := cursor.next(len(text)):
         if mark.role == "observation" and not mark.tentative:
             return text[: mark.start].rstrip()

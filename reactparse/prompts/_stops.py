@@ -19,7 +19,7 @@ class Stops:
 
     def __init__(self, parser: Parser, words: list[str], earlier: Sequence[Step]) -> None:
         self.parser = self._given = parser
-        if parser._grammar.thinking is None and _never_reasons(earlier):
+        if parser._settings.thinking is None and _never_reasons(earlier):
             self.parser = parser.replace(thinking=False)
         is_retry = bool(earlier) and isinstance(earlier[-1], Unknown)  # perhaps the word's fault
         self.words = words if _can_stop(self.parser) and not is_retry else []
@@ -51,9 +51,9 @@ def _never_reasons(earlier: Sequence[Step]) -> bool:
 
 def _can_stop(parser: Parser) -> bool:
     """Some options read on past an observation, and a plain answer may hold its label."""
-    grammar = parser._grammar
-    reads_on = grammar.rules or grammar.prefer == "final" or grammar.plain_text == "final"
-    return grammar.thinking is not None and not reads_on
+    settings = parser._settings
+    reads_on = settings.rules or settings.prefer == "final" or settings.plain_text == "final"
+    return settings.thinking is not None and not reads_on
 
 
 def may_be_cut(parser: Parser, text: str, word: str) -> bool:
@@ -63,9 +63,9 @@ def may_be_cut(parser: Parser, text: str, word: str) -> bool:
     step = parser.parse(text)
     if isinstance(step, Unknown) and step.reason == "no_decision":  # it is asked for again anyway
         return False
-    if parser._grammar.thinking is None and "reasoning" not in step.repairs:
+    if parser._settings.thinking is None and "reasoning" not in step.repairs:
         parser = parser.replace(thinking=False)
-    return probe_reply(f"{text}{word} x", parser._grammar, early=True).step != step
+    return probe_reply(f"{text}{word} x", parser._settings, early=True).step != step
 
 
 def lost_closer(parser: Parser, text: str, stop: Iterable[str]) -> str:

@@ -42,10 +42,10 @@ def test_any_text_gives_a_step_that_can_be_stored(name):
 
 
 @pytest.mark.parametrize("name", ["default", "tools", "narrow", "own labels"])
-def test_the_shortcut_agrees_with_the_walk(name):
+def test_the_strict_stage_agrees_with_the_walk(name):
     parser, taken = PARSERS[name], 0
     for text in [*TEXTS, *mangled(name, 12000 * SCALE)]:
-        if fast := parser._shortcut(text):
+        if fast := parser._strict_stage(text):
             taken += 1
             assert fast.to_dict() == parser._read(text, False).to_dict(), text
     assert taken > 200

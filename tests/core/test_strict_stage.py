@@ -1,4 +1,4 @@
-"""The shortcut takes each of its layouts, and near them it gives the walk's step or nothing."""
+"""The strict stage takes each plain layout, and near them it gives the walk's step or nothing."""
 
 import os
 import random
@@ -17,26 +17,30 @@ def search(query: str, limit: int = 5): ...
 STEP = '{"name": "search", "arguments": {"query": "tides"}}'
 OTHER = STEP.replace("tides", "winds")
 LAYOUTS = [
-    "Thought: Look it up.\nAction: search\nAction Input: tides in Cork",
-    'Two lines\nof prose: fine.\nAction: search\nAction Input: "tides"',
-    "Action:\nsearch\n\nAction Input:\nrows = load('a')\nrows[0]",
-    "Action: search\nAction Input: {'query': 'tides'}",
-    "Action: search\nAction Input:",
-    '```\nThought: Go.\nAction: search\nAction Input: {"query": "a"}\n```\nObservation: 3 m',
-    "思考：查一下\n动作：search\n动作输入：潮汐",
-    "Question: When?\nObservation: 6 pm\nThought: Done.\nFinal Answer: At six.\nSource: a table",
-    "Thought: That is all. Final Answer: 3 m",
-    "Thought: Done.\nAnswer: 3 m",
-    "```\nThought: Done.\nFinal Answer: 3 m\n```",
-    'Let me see.\nAction:\n```json\n{"action": "search", "action_input": "tides"}\n```',
-    STEP,
-    f"<think>Hm.</think>\n\n<tool_call>\n{STEP}\n</tool_call>\n<tool_call>{OTHER}</tool_call>",
-    f"[TOOL_CALLS] [{STEP}, {OTHER}]",
-    'One moment.[TOOL_CALLS]search[ARGS]{"query": "a"}[TOOL_CALLS]search[ARGS]{"query": "b"}',
-    "Hm.\n</think>\n<tool_call>\n<function=search>\n<parameter=query>\na\n</parameter>\n"
-    "<parameter=limit>\n3\n</parameter>\n</function>\n</tool_call>",
-    '<|tool_call>call:search{query:<|"|>tides<|"|>}<tool_call|>',
-    '<function_calls>\n<invoke name="search"/>\n</function_calls>',
+    (None, "Thought: Look it up.\nAction: search\nAction Input: tides in Cork"),
+    (None, ' I will look it up.\nAction: search\nAction Input: {"query": "tides"}'),
+    (None, "Action: search\nAction Input: tides"),
+    (None, "Thought: Done.\n\nFinal Answer: The tides are high."),
+    (None, "Final Answer: Two tides.\nThe second of them comes in at about six in the evening."),
+    ("lines", "Thought: Look it up.\nAction: search\nAction Input: tides"),
+    ("json", "Thought: Done.\nFinal Answer: tides"),
+    (
+        "hermes",
+        f"<think>Hm.</think>\n\n<tool_call>\n{STEP}\n</tool_call>\n<tool_call>{OTHER}</tool_call>",
+    ),
+    ("mistral-v3", f"[TOOL_CALLS] [{STEP}, {OTHER}]"),
+    ("mistral", '[TOOL_CALLS]search[ARGS]{"query": "tides"}[TOOL_CALLS]search[ARGS]{"query": "b"}'),
+    (
+        "qwen3-coder",
+        "<tool_call>\n<function=search>\n<parameter=query>\ntides\n</parameter>\n"
+        "<parameter=limit>\n3\n</parameter>\n</function>\n</tool_call>",
+    ),
+    ("gemma4", '<|tool_call>call:search{query:<|"|>tides<|"|>}<tool_call|>'),
+    ("lfm2", '<|tool_call_start|>[search(query="tides")]<|tool_call_end|>'),
+    (
+        "dspy",
+        '[[ ## next_tool_name ## ]]\nsearch\n\n[[ ## next_tool_args ## ]]\n{"query": "tides"}',
+    ),
 ]
 OPTIONS = {
     "default": {},
@@ -49,21 +53,21 @@ PIECES = [*FRAGMENTS, *"\n\r\t :：\"'`()[]{}<>\xa0\ufeff", "``", "\n```", "\nOb
 WHOLE_VALUES = ["None (it takes none)", "No input needed", "<a_blank>", "2&gt;log", '", "query": "']
 
 
-@pytest.mark.parametrize("text", LAYOUTS)
-def test_each_layout_is_taken(text):
-    parser = Parser()
-    assert parser._shortcut(text).to_dict() == parser._read(text, False).to_dict()
+@pytest.mark.parametrize(("format", "text"), LAYOUTS)
+def test_each_layout_is_taken(format, text):
+    parser = Parser(format=format)
+    assert parser._strict_stage(text).to_dict() == parser._read(text, False).to_dict()
 
 
 @pytest.mark.parametrize("name", OPTIONS)
-def test_the_shortcut_agrees_with_the_walk_near_its_layouts(name):
-    parser, rng = Parser(**OPTIONS[name]), random.Random(name)
-    texts = [text[:size] for text in LAYOUTS for size in range(len(text) + 1)]
-    texts += [text.replace("tides", value) for text in LAYOUTS for value in WHOLE_VALUES]
-    texts += [f"Action: search\nAction Input: {value}" for value in WHOLE_VALUES]
-    for text in LAYOUTS * 150 * SCALE:
-        pos = rng.randint(0, len(text))
-        texts.append(text[:pos] + rng.choice(PIECES) + text[pos + rng.choice([0, 0, 1, 5]) :])
+@pytest.mark.parametrize(("format", "layout"), LAYOUTS)
+def test_the_strict_stage_agrees_with_the_walk_near_its_layouts(name, format, layout):
+    parser, rng = Parser(format=format, **OPTIONS[name]), random.Random(name + layout)
+    texts = [layout[:size] for size in range(len(layout) + 1)]
+    texts += [layout.replace("tides", value) for value in WHOLE_VALUES]
+    for _ in range(300 * SCALE):
+        pos = rng.randint(0, len(layout))
+        texts.append(layout[:pos] + rng.choice(PIECES) + layout[pos + rng.choice([0, 0, 1, 5]) :])
     for text in texts:
-        if fast := parser._shortcut(text):
+        if fast := parser._strict_stage(text):
             assert fast.to_dict() == parser._read(text, False).to_dict(), text

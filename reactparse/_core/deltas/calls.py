@@ -2,7 +2,7 @@
 
 from ..lexer.marks import NAME, Mark
 from ..lexer.tokens import Tokens
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..readers.step_keys import ROLE_OF_KEY
 from ..results.events import CallDelta
 from ..results.steps import Action
@@ -91,8 +91,8 @@ class _Input:
 class CallFollower:
     """Is told the marks, and the text after those that may begin a call."""
 
-    def __init__(self, grammar: Grammar) -> None:
-        self._names, self._default = grammar.names, grammar.default_tool
+    def __init__(self, settings: Settings) -> None:
+        self._names, self._default = settings.names, settings.default_tool
         self._tools: list[str] = []  # of the calls so far
         self._head: str | None = None  # the text that may name the next call
         self._input: _Input | None = None

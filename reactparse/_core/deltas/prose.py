@@ -2,7 +2,7 @@
 
 from ..engine.outcome import read_reply
 from ..lexer.marks import NAME, Mark
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..results.events import AnswerDelta, CallDelta, Delta, Reset, ThoughtDelta
 from ..results.steps import Action
 from ..text.buffer import Buffer
@@ -21,17 +21,17 @@ class ProseDeltas(Window):
     The deltas stand for the reply up to `pos`.
 
     What may be a call, such as JSON or a block of code, is held until the engine, asked at the end
-    of a line, takes it for prose. The grammar must have plain_text="final".
+    of a line, takes it for prose. The settings must have plain_text="final".
     """
 
-    def __init__(self, grammar: Grammar) -> None:
-        super().__init__(grammar)
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
         self.over = self.ended = False
         self.pos = 0
         self._showing: type[ThoughtDelta | AnswerDelta] = (
-            ThoughtDelta if grammar.thinking else AnswerDelta
+            ThoughtDelta if settings.thinking else AnswerDelta
         )
-        names = grammar.tools.by_name if grammar.tools else ()
+        names = settings.tools.by_name if settings.tools else ()
         self._starts = {name[:size] for name in names for size in range(len(name) + 1)}
         self._held: Buffer | None = None
         self._last_doubt = 0  # the place in it of the last mark that may begin a call
@@ -45,7 +45,7 @@ class ProseDeltas(Window):
         lines = held[self._last_doubt :].rpartition("\n")[0].strip()
         if _ONLY_AN_OPENER.fullmatch(lines):
             return
-        step = read_reply(held, self._grammar)
+        step = read_reply(held, self._settings)
         self.over = isinstance(step, Action) and not step.guessed
         if step.format == "plain":
             self._held, self._next_probe = None, 0
@@ -59,7 +59,7 @@ class ProseDeltas(Window):
     def _limit(self) -> int:
         """A line is also held while it could be a listed tool's name."""
         line, limit = self._line, super()._limit()
-        if line < 0 or not (tools := self._grammar.tools) or self._cursor.reasoning:
+        if line < 0 or not (tools := self._settings.tools) or self._cursor.reasoning:
             return limit
         text = self._cursor.text
         found = _NAME_AT_END.search(text, max(self._sent, len(text) - MAX_LABEL))

@@ -4,7 +4,7 @@ from ..engine.surroundings import awaits_more
 from ..lexer.marks import Mark
 from ..lexer.payloads import Payload
 from ..readers.candidates import EXPLICIT, rank_of
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..results.events import AnswerDelta, CallDelta, Delta, Reset, ThoughtDelta
 from ..text.buffer import Buffer
 from ..text.patterns import lazy, line_end, skip_space
@@ -19,8 +19,8 @@ _DECIDING_ROLES = ("action", "final", "call", "element", "json", "bare")
 class StepDeltas(Window):
     """`likely_settled` is set at a mark that ends most decisions, `maybe_settled` at others."""
 
-    def __init__(self, grammar: Grammar, calls: CallFollower | None) -> None:
-        super().__init__(grammar)
+    def __init__(self, settings: Settings, calls: CallFollower | None) -> None:
+        super().__init__(settings)
         self.likely_settled = self.maybe_settled = False
         self._calls = calls
         self._payload: Payload | None = None  # the answer that is being sent
@@ -43,7 +43,7 @@ class StepDeltas(Window):
 
     def flush(self) -> list[Delta | CallDelta]:
         text, line = self._cursor.text, self._line
-        if line > self._sent and self._grammar.vocabulary.is_stub(text[line:]):
+        if line > self._sent and self._settings.vocabulary.is_stub(text[line:]):
             self._cursor.text = text[:line]
         is_call = self._calls and not (self._showing or self._opener)
         return super().flush() if self._showing is ThoughtDelta or is_call else []
@@ -120,7 +120,7 @@ class StepDeltas(Window):
         ):
             self._events.append(Reset())
             self.answer = Buffer()
-        may_answer = not self._explicit or self._grammar.prefer == "final"
+        may_answer = not self._explicit or self._settings.prefer == "final"
         is_answer = role == "final" or (role == "input" and self._finishing)
         if is_answer and (may_answer or self._finishing) and not self.answer.size:
             self._opener, self._showing = mark, None
@@ -145,7 +145,7 @@ class StepDeltas(Window):
         if label := self._action:
             text, self._action = self._cursor.text, None
             start = skip_space(text, label.end)
-            name = self._grammar.names[text[start : min(stop, line_end(text, start, MAX_LABEL))]]
+            name = self._settings.names[text[start : min(stop, line_end(text, start, MAX_LABEL))]]
             self._finishing = name.finish
             if not (name.finish or name.nothing):
                 self._explicit = self._explicit or rank_of(label) == EXPLICIT
@@ -157,13 +157,13 @@ class StepDeltas(Window):
             start = skip_space(text, opener.end)
             if start >= limit and len(text) - opener.end < MAX_LABEL:
                 return False
-            label = self._grammar.vocabulary.label_at(text, start)
+            label = self._settings.vocabulary.label_at(text, start)
             wrapped = opener.role == "input" and text.startswith(("{", '"', "`"), start)
             if wrapped or (label and not label.everyday):
                 self._opener = None
                 return True
         self._opener, self._showing = None, AnswerDelta
-        self._payload = Payload(self._grammar.lexer, opener, cursor.context, opener.end, True)
+        self._payload = Payload(self._settings.lexer, opener, cursor.context, opener.end, True)
         return True
 
     def _take(self, text: str) -> None:

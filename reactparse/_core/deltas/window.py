@@ -10,7 +10,7 @@ from ..lexer.cursor import Cursor, awaits_words
 from ..lexer.labels import Vocabulary, fold_label
 from ..lexer.marks import Mark
 from ..lexer.tokens import MAX_TOKEN, Tokens
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..results.events import AnswerDelta, CallDelta, Delta, ThoughtDelta
 from ..results.repairs import MAX_MARKS
 from ..text.buffer import Buffer
@@ -42,18 +42,18 @@ class Window:
     Once it `is_flooded` with more marks than a reply may have, it is fed no more.
     """
 
-    def __init__(self, grammar: Grammar) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.answer, self.is_flooded = Buffer(), False
-        self._grammar, self._tokens = grammar, grammar.lexer.tokens
-        self._cursor = Cursor(grammar.lexer, "", grammar.thinking)
+        self._settings, self._tokens = settings, settings.lexer.tokens
+        self._cursor = Cursor(settings.lexer, "", settings.thinking)
         self._events: list[Delta | CallDelta] = []
         self._sent = 0  # the place in the window up to which text is dealt with
         self._line = 0  # where a label could start, while that is not ruled out; else -1
-        self._risky = _risky_characters(grammar.vocabulary, self._tokens)
+        self._risky = _risky_characters(settings.vocabulary, self._tokens)
         self._calm: frozenset[str] | None = None  # if nothing is held back: the risky characters
         self._blank = True  # nothing has been shown of this section yet
         self._space: list[str] = []  # white space, which is sent only if more text follows it
-        self._private = bool(grammar.thinking)  # whether a thought is reasoning
+        self._private = bool(settings.thinking)  # whether a thought is reasoning
 
     def feed(self, chunk: str) -> list[Delta | CallDelta]:
         cursor = self._cursor
@@ -134,7 +134,7 @@ class Window:
 
     def _may_start_mark(self, line: int) -> bool:
         text = self._cursor.text
-        if line == len(text) or self._grammar.vocabulary.may_become_label[text[line:]]:
+        if line == len(text) or self._settings.vocabulary.may_become_label[text[line:]]:
             return True
         reads_lines = self._section() != "answer" or self._tokens.is_named
         return reads_lines and self._tokens.may_become(text, line + (text[line] == " "))
@@ -142,7 +142,7 @@ class Window:
     def _may_become_mark(self, text: str, pos: int, section: str) -> bool:
         char = text[pos]
         if section != "reasoning" and (char.isalpha() or char in "*✿"):
-            prefixes = self._grammar.vocabulary.prefixes
+            prefixes = self._settings.vocabulary.prefixes
             return len(text) - pos < 30 and fold_label(text[pos:].strip("*:：")) in prefixes
         if (closer := self._cursor.reasoning) and text.endswith("`", 0, pos):
             if (found := closer.match(text, pos)) and text[found.end() :] in ("", "`"):

@@ -3,7 +3,7 @@
 from ..lexer.leaks import token_at_edge
 from ..lexer.tokens import Tokens
 from ..readers.candidates import ASIDE, EXPLICIT, Candidate, Written
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..readers.values import answer_key, answer_text, held_object, keyword_answer, text_input
 from ..results.repairs import LimitReached, Refusal, Repairs
 from ..results.steps import Call, Input
@@ -17,12 +17,12 @@ _BLANK_TO_FILL = lazy(r"<[a-z][a-z_ -]{2,30}>|\.\.\.|…")
 _EXPRESSION = lazy(r"[a-z_][\w.]*[(\[].*[)\]]")
 
 
-def decide(candidate: Candidate, grammar: Grammar) -> bool:
+def decide(candidate: Candidate, settings: Settings) -> bool:
     """Leave the candidate with `calls`, an `answer` or a `failure`. False if it has no action."""
     candidate.calls, candidate.distinct = [], []
     try:
         if candidate.written:
-            _resolve(candidate, grammar)
+            _resolve(candidate, settings)
             candidate.distinct = _distinct(candidate)
         elif candidate.answer is not None:
             candidate.answer = _checked_answer(candidate.answer)
@@ -50,49 +50,49 @@ def _checked_answer(answer: str) -> str:
     return answer
 
 
-def _resolve(candidate: Candidate, grammar: Grammar) -> None:
+def _resolve(candidate: Candidate, settings: Settings) -> None:
     """The calls up to the first that is none, or the answer if the first is a finish."""
     calls, repairs = candidate.calls, candidate.repairs
     for written in candidate.written:
-        name = grammar.names[written.name]
+        name = settings.names[written.name]
         if name.is_plain:
-            calls.append(_call(name.tool, written, candidate, grammar))
-        elif candidate.format == "rule" and written.value is not None and not grammar.tools:
-            calls.append(_call(written.name, written, candidate, grammar))
+            calls.append(_call(name.tool, written, candidate, settings))
+        elif candidate.format == "rule" and written.value is not None and not settings.tools:
+            calls.append(_call(written.name, written, candidate, settings))
         elif not (name.finish or name.nothing):
             name.check()
             repairs.update(dict.fromkeys(name.repairs, written.name))
-            calls.append(_call(name.tool, written, candidate, grammar))
+            calls.append(_call(name.tool, written, candidate, settings))
         elif calls:
             break
         elif name.finish:
-            candidate.answer = _checked_answer(_answer_in(written, grammar, repairs))
+            candidate.answer = _checked_answer(_answer_in(written, settings, repairs))
             candidate.end = candidate.end if written is candidate.written[-1] else written.span[1]
             return
         elif candidate.format == "tags":
             raise Refusal("malformed", "no_name")
         else:
             return
-        if len(calls) == grammar.max_calls:
+        if len(calls) == settings.max_calls:
             break
     if len(calls) < len(candidate.written):
         candidate.end = calls[-1].span[1]
 
 
-def _call(tool: str, written: Written, candidate: Candidate, grammar: Grammar) -> Call:
-    value, tools = written.value, grammar.tools
+def _call(tool: str, written: Written, candidate: Candidate, settings: Settings) -> Call:
+    value, tools = written.value, settings.tools
     if candidate.below and tools and written is candidate.written[-1]:
         body, end = candidate.below
         if (given := written.arguments) is not None and (key := tools.missing_string(tool, given)):
             written.arguments = {**given, key: (body, "")}
             written.span, candidate.end = (written.span[0], end), end
     if value is None:
-        value = _input_of(written, grammar.max_depth, candidate.repairs)
+        value = _input_of(written, settings.max_depth, candidate.repairs)
     if type(value) is str and is_placeholder(value, INPUT_PLACEHOLDERS):
         raise Refusal("template_echo")
     if _is_in_prose(candidate) and has_blank(value, _BLANK_TO_FILL):
         raise Refusal("template_echo")
-    weigh_values(grammar.lexer.tokens, value, written.raw, candidate.repairs)
+    weigh_values(settings.lexer.tokens, value, written.raw, candidate.repairs)
     call = Call(tool, value)
     call.raw = written.raw
     call.span = written.span
@@ -135,9 +135,9 @@ def _input_of(written: Written, max_depth: int, repairs: Repairs) -> Input:
     return text_input(written.raw, max_depth, repairs)
 
 
-def _answer_in(written: Written, grammar: Grammar, repairs: Repairs) -> str:
+def _answer_in(written: Written, settings: Settings, repairs: Repairs) -> str:
     """What a finishing tool was given."""
-    arguments, value, depth = written.arguments, written.value, grammar.max_depth
+    arguments, value, depth = written.arguments, written.value, settings.max_depth
     if not arguments and (answer := keyword_answer(written.raw, depth, repairs)) is not None:
         return answer
     if value is not None:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..results.repairs import Repairs, guess_refusal
 from ..results.steps import Action, Step, Unknown
 from .outcome import hint_for
 
 
-def weigh_echo(step: Step, grammar: Grammar, results: Sequence[str]) -> Step:
+def weigh_echo(step: Step, settings: Settings, results: Sequence[str]) -> Step:
     """The step, or the guess `echoed_call` if one of the tools' earlier `results` holds a call.
 
     A caller leaves this out for the reply that answers its hint, so a call that is meant runs.
@@ -25,9 +25,9 @@ def weigh_echo(step: Step, grammar: Grammar, results: Sequence[str]) -> Step:
     else:
         return step
     repairs = tuple(sorted({*step.repairs, "echoed_call"}))
-    if not grammar.strict:
+    if not settings.strict:
         return replace(step, repairs=repairs)
-    hint = hint_for(guess_refusal(Repairs(echoed_call=written), ""), step.text, grammar)
+    hint = hint_for(guess_refusal(Repairs(echoed_call=written), ""), step.text, settings)
     return Unknown(
         "needs_guess", hint, thought=step.thought, text=step.text, format="none", repairs=repairs
     )

@@ -83,7 +83,7 @@ def _is_complete(found: Candidate, source: Source) -> bool:
 
 
 def _is_one_value(raw: str, source: Source) -> bool:
-    reader = JSONReader(raw, source.grammar.max_depth)
+    reader = JSONReader(raw, source.settings.max_depth)
     try:
         return reader.read(0)[1] == len(raw) and "unclosed_braces" not in reader.repairs
     except JSONError:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..lexer.marks import Mark, label_mark
 from ..readers.candidates import Candidate
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..results.parts import Part, PartKind
 from ..results.steps import Action, Final
 from ..text.patterns import skip_space, skip_space_back
@@ -42,8 +42,8 @@ class _NotedThoughts(Thoughts):
 class _NotedWalk(Walk):
     thoughts: _NotedThoughts
 
-    def __init__(self, text: str, grammar: Grammar, to_stop: bool) -> None:
-        super().__init__(text, grammar, to_stop)
+    def __init__(self, text: str, settings: Settings, to_stop: bool) -> None:
+        super().__init__(text, settings, to_stop)
         self.thoughts = _NotedThoughts(text, self.body.start)
         self.starts = [0]  # of each decision, before any were joined
         self.opener: Mark | None = None  # that of the best decision
@@ -62,9 +62,9 @@ class _NotedWalk(Walk):
 class Layout:
     """A reply's `step`, the `decision` behind it with its `opener`, and the pieces of its text."""
 
-    def __init__(self, text: str, grammar: Grammar, truncated: bool) -> None:
-        self.text, self._tokens = text, grammar.lexer.tokens
-        self._walk = walk = _NotedWalk(text, grammar, truncated)
+    def __init__(self, text: str, settings: Settings, truncated: bool) -> None:
+        self.text, self._tokens = text, settings.lexer.tokens
+        self._walk = walk = _NotedWalk(text, settings, truncated)
         self.decision = decision_of(walk)
         self.step = step_of(walk, self.decision, truncated)
         self.opener = walk.opener if self.decision is walk.ranking.best else None
@@ -101,7 +101,7 @@ class Layout:
         text, walk = self.text, self._walk
         marks = [*walk.thoughts.markup, *self._ends_of_turn()]
         draft = max((mark.start for *_, mark in marks if mark.role == "restart"), default=-1)
-        kind: PartKind = "reasoning" if walk.source.grammar.thinking or draft >= 0 else "thought"
+        kind: PartKind = "reasoning" if walk.source.settings.thinking or draft >= 0 else "thought"
         label, pos = None, int(text.startswith("\ufeff"))
         pieces = [Piece("markup", 0, pos)]
         for start, end, mark in marks:
@@ -136,7 +136,7 @@ class Layout:
             yield from self._calls(step)
             rest = self._walk.ranking.rest
             is_remark = rest != end and "dropped_call" not in step.repairs
-            if is_remark and len(step.calls) != self._walk.source.grammar.max_calls:
+            if is_remark and len(step.calls) != self._walk.source.settings.max_calls:
                 rest = max(end, self._walk.source.stub_from(end) if rest is None else rest)
                 yield (closers := self._markup_after(end, rest))
                 end = max(closers.end, rest)
@@ -183,7 +183,7 @@ class Layout:
     def _past_openers(self, pos: int, end: int) -> int:
         """A call starts after its label, and after the tokens that do not hold its name."""
         text, start = self.text, pos
-        label = self._walk.source.grammar.vocabulary.label_at(text, pos)
+        label = self._walk.source.settings.vocabulary.label_at(text, pos)
         if label and label.role == "action":
             pos = label_mark(text, label, pos, False).end
         while (

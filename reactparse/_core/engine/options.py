@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from ..lexer.labels import Vocabulary, check_labels
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..results.repairs import MAX_DEPTH
 from ..results.steps import Step
 from ..syntax.dialects import AUTO, DIALECTS, ENGLISH, LANGUAGES, ROLES, Dialect, check_pattern
@@ -106,7 +106,7 @@ def _toolbox(tools: Iterable[Any], max_depth: int) -> "Toolbox":
     return Toolbox(tools, max_depth)
 
 
-def make_grammar(tools: Iterable[Any] | None, options: Options) -> Grammar:
+def make_settings(tools: Iterable[Any] | None, options: Options) -> Settings:
     for name in options:
         if name not in Options.__annotations__:
             known = ", ".join(["tools", *Options.__annotations__])
@@ -119,19 +119,19 @@ def make_grammar(tools: Iterable[Any] | None, options: Options) -> Grammar:
     max_depth = check_count("max_depth", get("max_depth", MAX_DEPTH))
     toolbox = None if tools is None else _toolbox(tools, max_depth)
     format = find_format(get("format"))
-    grammar = Grammar(_vocabulary(dialect, get("labels")), toolbox, format)
-    grammar.dialect, grammar.max_depth = dialect, max_depth
-    grammar.strict = _one_of("strict", get("strict", True), False, True)
+    settings = Settings(_vocabulary(dialect, get("labels")), toolbox, format)
+    settings.dialect, settings.max_depth = dialect, max_depth
+    settings.strict = _one_of("strict", get("strict", True), False, True)
     max_calls = get("max_calls")
-    grammar.max_calls = None if max_calls is None else check_count("max_calls", max_calls)
-    grammar.prefer = _one_of("prefer", get("prefer", "first"), "first", "final")
+    settings.max_calls = None if max_calls is None else check_count("max_calls", max_calls)
+    settings.prefer = _one_of("prefer", get("prefer", "first"), "first", "final")
     plain_text = get("plain_text", "final" if format and not format.answer else "unknown")
-    grammar.plain_text = _one_of("plain_text", plain_text, "unknown", "final")
-    grammar.thinking = _thinking(get("thinking"), format)
-    grammar.default_tool = _default_tool(get("default_tool"), grammar)
-    grammar.rules = _rules(get("rules", ()), grammar.default_tool is not None)
-    grammar.max_chars = check_count("max_chars", get("max_chars", 4_000_000))
-    return grammar
+    settings.plain_text = _one_of("plain_text", plain_text, "unknown", "final")
+    settings.thinking = _thinking(get("thinking"), format)
+    settings.default_tool = _default_tool(get("default_tool"), settings)
+    settings.rules = _rules(get("rules", ()), settings.default_tool is not None)
+    settings.max_chars = check_count("max_chars", get("max_chars", 4_000_000))
+    return settings
 
 
 def _thinking(given: object, format: Format | None) -> bool | None:
@@ -143,13 +143,13 @@ def _thinking(given: object, format: Format | None) -> bool | None:
     return False
 
 
-def _default_tool(name: object, grammar: Grammar) -> str | None:
+def _default_tool(name: object, settings: Settings) -> str | None:
     if name is None:
         return None
     if not isinstance(name, str):
         raise TypeError(f"default_tool must be the name of a tool, not {name!r:.60}")
-    meaning = grammar.names[name]
-    if grammar.tools is not None and not meaning.listed:
+    meaning = settings.names[name]
+    if settings.tools is not None and not meaning.listed:
         raise ValueError(f"default_tool {name!r} is not among the tools: add it to them")
     if meaning.fault or meaning.finish or meaning.nothing:
         raise ValueError(f"default_tool {name!r} cannot be the name of a tool")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..readers.candidates import EXPLICIT, IMPLICIT, QUOTED, Candidate, failed
-from ..readers.grammar import Grammar
+from ..readers.settings import Settings
 from ..results.hints import write_hint
 from ..results.repairs import GUESSES, LimitReached, Refusal, guess_refusal
 from ..results.steps import Action, Final, Step, Unknown
@@ -13,8 +13,8 @@ from .surroundings import awaits_more, ends_in_closer, ends_the_turn, judge_left
 from .walk import Walk
 
 
-def read_reply(text: str, grammar: Grammar, truncated: bool = False) -> Step:
-    walk = Walk(text, grammar, truncated)
+def read_reply(text: str, settings: Settings, truncated: bool = False) -> Step:
+    walk = Walk(text, settings, truncated)
     return step_of(walk, decision_of(walk), truncated)
 
 
@@ -28,14 +28,14 @@ class Probe(NamedTuple):
     is_over: bool = False
 
 
-def probe_reply(text: str, grammar: Grammar, early: bool) -> Probe:
+def probe_reply(text: str, settings: Settings, early: bool) -> Probe:
     """What the start of a reply says of its step. Without `early`, only a limit settles it."""
-    walk = Walk(text, grammar, True)
+    walk = Walk(text, settings, True)
     decision = decision_of(walk)
     if isinstance(decision.failure, LimitReached):
         if decision.failure.reason == "malformed":  # a longer text has a larger budget of work
             return Probe(None)
-        step = read_reply(text, grammar)  # which may stop before the limit, in a string left open
+        step = read_reply(text, settings)  # which may stop before the limit, in a string left open
         is_final = isinstance(step, Unknown) and step.reason in ("too_long", "too_deep")
         return Probe(step if is_final else None)
     stop = walk.ranking.stop
@@ -52,12 +52,12 @@ def probe_reply(text: str, grammar: Grammar, early: bool) -> Probe:
 
 def decision_of(walk: Walk) -> Candidate:
     """Runs the walk. With no decision, the failure that says why starts at the body's end."""
-    grammar = walk.source.grammar
+    settings = walk.source.settings
     try:
-        if len(walk.source.text) > grammar.max_chars:
-            raise LimitReached("too_long", limit=grammar.max_chars)
+        if len(walk.source.text) > settings.max_chars:
+            raise LimitReached("too_long", limit=settings.max_chars)
         best = walk.run()
-        if grammar.format and not (walk.ranking.best or walk.in_reasoning):
+        if settings.format and not (walk.ranking.best or walk.in_reasoning):
             best = _call_in_other_format(walk, best) or best
     except (LimitReached, RecursionError) as error:  # the latter only with a huge max_depth
         limit = error if isinstance(error, LimitReached) else LimitReached("too_deep")
@@ -71,7 +71,7 @@ def _call_in_other_format(walk: Walk, best: Candidate | None) -> Candidate | Non
         return None
     body = walk.body
     text = "\n" * body.start + walk.source.text[body.start : body.end]  # so that places hold
-    other = Walk(text, walk.source.grammar.without_format, False)
+    other = Walk(text, walk.source.settings.without_format, False)
     found = other.run()
     if not found or not other.ranking.best or found.rank == QUOTED:
         return None
@@ -118,7 +118,7 @@ def step_of(walk: Walk, decision: Candidate, truncated: bool) -> Step:
             thought = f"{thought}\n{decision.thought}".strip()
         end = _accepted_end(walk, decision, truncated)
     except Refusal as refusal:
-        hint = refusal.fields.pop("own_hint", "") or hint_for(refusal, text, walk.source.grammar)
+        hint = refusal.fields.pop("own_hint", "") or hint_for(refusal, text, walk.source.settings)
         step = Unknown(refusal.reason, str(hint), text=text, format="none")
     else:
         step = Action(tuple(decision.calls)) if decision.calls else Final(decision.answer or "")
@@ -143,21 +143,21 @@ def _named_failure(walk: Walk, decision: Candidate, failure: Refusal, truncated:
 
 def _accepted_end(walk: Walk, decision: Candidate, truncated: bool) -> int:
     """Where the text ends that belongs in the history. Refuses a decision that must not be used."""
-    text, grammar, repairs = walk.source.text, walk.source.grammar, decision.repairs
+    text, settings, repairs = walk.source.text, walk.source.settings, decision.repairs
     if truncated and (not decision.closed or "call_in_reasoning" in repairs):
         raise Refusal("truncated")
     end, rest = decision.end, len(text) if walk.ranking.rest is None else walk.ranking.rest
     if end < len(text) and end < (last := skip_space_back(text, len(text))):
-        if decision.format != "rule" and len(decision.calls) != grammar.max_calls:
+        if decision.format != "rule" and len(decision.calls) != settings.max_calls:
             judge_leftover(decision, walk.source, rest, truncated)
         if (end := kept_end(text, end)) < last and not ends_the_turn(walk.source, end):
             repairs.add("dropped_tail")
     if decision.calls and decision.format != "rule":
         weigh_intent(decision, walk.source, walk.body, rest)
-    if grammar.plain_text == "final" and decision.format == "lines" and decision.rank == IMPLICIT:
+    if settings.plain_text == "final" and decision.format == "lines" and decision.rank == IMPLICIT:
         if decision.answer and _follows_prose(walk, decision):
             repairs.add("loose_label")  # all of the reply could be the answer
-    if grammar.strict and not GUESSES.isdisjoint(repairs):
+    if settings.strict and not GUESSES.isdisjoint(repairs):
         raise guess_refusal(repairs, text[decision.start : decision.end])
     return end
 
@@ -166,6 +166,8 @@ def _follows_prose(walk: Walk, decision: Candidate) -> bool:
     return not walk.body.labelled and skip_space(walk.source.text, walk.body.start) < decision.start
 
 
-def hint_for(refusal: Refusal, text: str, grammar: Grammar) -> str:
-    names = list(grammar.tools.by_name) if grammar.tools else []
-    return write_hint(refusal, text, grammar.dialect, names, grammar.default_tool, grammar.format)
+def hint_for(refusal: Refusal, text: str, settings: Settings) -> str:
+    names = list(settings.tools.by_name) if settings.tools else []
+    return write_hint(
+        refusal, text, settings.dialect, names, settings.default_tool, settings.format
+    )

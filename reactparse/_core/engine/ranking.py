@@ -14,10 +14,10 @@ class Ranking:
     to a later round, or None.
     """
 
-    __slots__ = ("_grammar", "_source", "_surplus_end", "_text", "best", "rest", "stop")
+    __slots__ = ("_settings", "_source", "_surplus_end", "_text", "best", "rest", "stop")
 
     def __init__(self, source: Source) -> None:
-        self._source, self._text, self._grammar = source, source.text, source.grammar
+        self._source, self._text, self._settings = source, source.text, source.settings
         self.best: Candidate | None = None
         self.stop: Mark | None = None
         self.rest: int | None = None
@@ -41,7 +41,7 @@ class Ranking:
             return best.rank == EXPLICIT or (role == "thought" and not mark.context.fence)
         if best.rank != EXPLICIT:
             return False
-        if role == "action" and len(best.calls) == self._grammar.max_calls:
+        if role == "action" and len(best.calls) == self._settings.max_calls:
             self._weigh_gap(best, mark.start)
             return True
         return role == "final" and not mark.tentative
@@ -76,7 +76,7 @@ class Ranking:
         if best.rank == EXPLICIT:
             self.stop_at(mark)
         self.rest_at(mark)
-        if self._grammar.prefer == "final" and new.answer and not best.answer:
+        if self._settings.prefer == "final" and new.answer and not best.answer:
             new.repairs.add("skipped_action")
             self.best, self.stop, self.rest = new, None, None
 
@@ -91,7 +91,7 @@ class Ranking:
                 return False  # after labelled lines, it may well be the same call once more
             if new.calls == best.calls and (new.rank != best.rank or len(formats) > 1):
                 return False  # in another form, it is
-        limit = self._grammar.max_calls
+        limit = self._settings.max_calls
         if len(best.calls) == limit:
             if not (adjacent or self._surplus_end):
                 self._weigh_gap(best, new.start)

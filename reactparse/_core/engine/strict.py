@@ -14,8 +14,8 @@ from ..lexer.marks import ANSWER_TEXT, INPUT_TEXT, OPEN_TEXT
 from ..readers.answers import step_in
 from ..readers.candidates import EXPLICIT, Candidate, Written
 from ..readers.formatted import formatted_calls
-from ..readers.grammar import Grammar
 from ..readers.inputs import is_left_open, says_no_input
+from ..readers.settings import Settings
 from ..readers.source import Source
 from ..results.repairs import GUESSES, Refusal, Repairs
 from ..results.steps import Action, Final, Step
@@ -29,16 +29,16 @@ from .walk import LOG
 _MAX_LENGTH = 8_000  # beyond this, the fixed costs of a walk no longer matter
 
 
-def strict_stage(grammar: Grammar) -> Callable[[str], Step | None]:
+def strict_stage(settings: Settings) -> Callable[[str], Step | None]:
     """Gives a reply's step, or None if that takes a walk."""
-    return (_Delimited(grammar, grammar.outline) if grammar.outline else _Lines(grammar)).read
+    return (_Delimited(settings, settings.outline) if settings.outline else _Lines(settings)).read
 
 
 class _Stage:
-    def __init__(self, grammar: Grammar) -> None:
-        self._grammar = grammar
-        is_usual = not grammar.rules and not grammar.thinking and grammar.prefer == "first"
-        self._max_length = min(_MAX_LENGTH, grammar.max_chars) if is_usual else -1
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        is_usual = not settings.rules and not settings.thinking and settings.prefer == "first"
+        self._max_length = min(_MAX_LENGTH, settings.max_chars) if is_usual else -1
 
     def read(self, reply: str) -> Step | None:
         if type(reply) is not str or len(reply) > self._max_length:
@@ -52,11 +52,11 @@ class _Stage:
         raise NotImplementedError
 
     def _has_mark(self, kind: int, free_text: str) -> bool:
-        return self._grammar.lexer.triggers(kind).search(free_text) is not None
+        return self._settings.lexer.triggers(kind).search(free_text) is not None
 
     def _judged(self, text: str, thought: str, found: Candidate) -> Step | None:
         found.rank = EXPLICIT
-        if not decide(found, self._grammar) or found.failure or found.end < len(text):
+        if not decide(found, self._settings) or found.failure or found.end < len(text):
             return None
         if found.repairs and not GUESSES.isdisjoint(found.repairs):
             return None
@@ -73,15 +73,15 @@ class _Stage:
 class _Lines(_Stage):
     """thought? (action name input value | final answer), with each label at a line's start."""
 
-    def __init__(self, grammar: Grammar) -> None:
-        super().__init__(grammar)
-        own = written_labels(grammar.dialect)
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        own = written_labels(settings.dialect)
         words = {role: re.escape(label) + " ?" for role, label in own.items()}
         self._layout = re.compile(
-            r"(?:(?: ?({thought}))?([^\n]*)\n+)??"
+            r"(?:(?: ?{thought})?([^\n]*)\n+)??"
             r"(?:(){action}([^\W\d][\w.-]*)\n{input}|{final})(?=[\w{{])".format(**words)
         ).match
-        meanings = {role: grammar.vocabulary.label_at(own[role], 0) for role in own}
+        meanings = {role: settings.vocabulary.label_at(own[role], 0) for role in own}
         if any(not one or one.everyday or one.role != role for role, one in meanings.items()
                if role in ("thought", "action", "input", "final")):  # fmt: skip
             self._max_length = -1
@@ -89,38 +89,44 @@ class _Lines(_Stage):
     def _step(self, text: str) -> Step | None:
         if not (layout := self._layout(text)):
             return None
-        label, thought, _, name = layout.groups("")
-        if thought and not self._is_prose(thought, bool(label)):
+        thought, _, name = layout.groups("")
+        if thought and not self._is_prose(text, *layout.span(1)):
             return None
         value = text[layout.end() :]
         found = (
-            self._call(text, name, value, layout.start(3)) if name else self._answer(text, value)
+            self._call(text, name, value, layout.start(2)) if name else self._answer(text, value)
         )
         return self._judged(text, thought.strip(), found) if found else None
 
-    def _is_prose(self, line: str, has_label: bool) -> bool:
+    def _is_prose(self, text: str, start: int, end: int) -> bool:
+        line, lexer = text[start:end], self._settings.lexer
         if "`" in line or not line.lstrip(" ")[:1].isalpha():
             return False
-        return not self._has_mark(OPEN_TEXT, line if has_label else "\n" + line + "\n")
+        if not start and lexer.at_line(text, 0):
+            return False
+        trigger = lexer.triggers(OPEN_TEXT).search(text, start)
+        return not trigger or trigger.start() >= end
 
     def _answer(self, text: str, answer: str) -> Candidate | None:
-        if self._has_mark(ANSWER_TEXT, answer) or step_in(answer, self._grammar):
+        if self._has_mark(ANSWER_TEXT, answer) or step_in(answer, self._settings):
+            return None
+        if self._settings.vocabulary.label_at(answer, 0):
             return None
         if "\n" in answer and ("final_answer" in answer or len(answer) - answer.rfind("\n") < 42):
             return None  # its last line may be what a stop word left
         return Candidate("lines", answer, len(text), False, Repairs())
 
     def _call(self, text: str, name: str, raw: str, start: int) -> Candidate | None:
-        grammar, value = self._grammar, None
+        settings, value = self._settings, None
         if raw[0] == "{":
-            value, end = read_valid(raw, 0, grammar.max_depth) or (None, 0)
+            value, end = read_valid(raw, 0, settings.max_depth) or (None, 0)
             if end < len(raw):
                 return None
         elif "\n" in raw or self._has_mark(INPUT_TEXT, raw):
             return None
         elif says_no_input(raw) or is_left_open(raw):
             return None
-        if not grammar.names[name].is_plain or name in raw:  # the input may restate the call
+        if not settings.names[name].is_plain or name in raw:  # the input may restate the call
             return None
         call = Written(name, raw, (start, len(text)), value)
         found = Candidate("lines", [call], len(text), True, Repairs())
@@ -131,8 +137,8 @@ class _Lines(_Stage):
 class _Delimited(_Stage):
     """reasoning? calls, in a format with delimiters of its own."""
 
-    def __init__(self, grammar: Grammar, outline: Outline) -> None:
-        super().__init__(grammar)
+    def __init__(self, settings: Settings, outline: Outline) -> None:
+        super().__init__(settings)
         self._outline = outline
         self._opener, self._closer = map(str.strip, around_hole(outline.format.reasoning))
 
@@ -143,9 +149,11 @@ class _Delimited(_Stage):
             if not closer or self._has_mark(ANSWER_TEXT, thought) or "`" in thought:
                 return None
             start = len(text) - len(rest)
-        if self._outline.is_bare:
+        source = Source(text, self._settings)
+        opener = source.tokens.after(text, start)[1]
+        if not opener or opener.role != "call":
             return None
-        found = formatted_calls(Source(text, self._grammar), self._outline, start)
+        found = formatted_calls(source, self._outline, start)
         if found and start:
             found.repairs.add("reasoning")
         return self._judged(text, thought.strip(), found) if found else None

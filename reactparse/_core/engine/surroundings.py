@@ -52,9 +52,9 @@ def weigh_unlabelled(found: Candidate, source: Source, body: Body) -> None:
     rest = _ONLY_MARKUP.match(text, found.end)
     if after_prose or (rest and not source.ends(skip_space_back(text, rest.end()))):
         found.repairs.add("unlabelled_call")
-    if after_prose and not source.grammar.tools:  # it may be the end of a program, or of an answer
+    if after_prose and not source.settings.tools:  # it may be the end of a program, or of an answer
         above = _LINE_OF_CODE.search(text, max(body.start, found.start - 2000), found.start)
-        if above or source.grammar.plain_text == "final":
+        if above or source.settings.plain_text == "final":
             found.repairs.add("talked_about")
 
 
@@ -206,7 +206,7 @@ def _names_a_free_parameter(decision: Candidate, source: Source, pos: int, stop:
 def _gives_other_arguments(call: Call, source: Source, pos: int, stop: int) -> bool:
     """Whether the first object in the text has the call's keys, but other values."""
     start = source.text.find("{", pos, stop)
-    found = read_valid(source.text, start, source.grammar.max_depth) if start >= 0 else None
+    found = read_valid(source.text, start, source.settings.max_depth) if start >= 0 else None
     given = call.arguments or {}
     return found is not None and any(given.get(key, one) != one for key, one in found[0].items())
 

@@ -6,8 +6,8 @@ from ..lexer.cursor import Cursor
 from ..lexer.marks import ANSWER_TEXT, Mark
 from ..readers.candidates import EXPLICIT, QUOTED, Candidate
 from ..readers.formatted import read_formatted
-from ..readers.grammar import Grammar
 from ..readers.prose import Body
+from ..readers.settings import Settings
 from ..readers.source import Source
 from ..text.patterns import skip_space
 from .chain import READERS_AT, Reader, read_at, read_first
@@ -29,9 +29,9 @@ class Walk:
         *("_erased", "_made_up", "_passed", "knows_reasoning", "met_open", "thoughts"),
     )
 
-    def __init__(self, text: str, grammar: Grammar, to_stop: bool) -> None:
-        self.source = Source(text, grammar)
-        self._cursor = cursor = Cursor(grammar.lexer, text, grammar.thinking)
+    def __init__(self, text: str, settings: Settings, to_stop: bool) -> None:
+        self.source = Source(text, settings)
+        self._cursor = cursor = Cursor(settings.lexer, text, settings.thinking)
         self._to_stop = to_stop
         self.log = LOG if LOG.isEnabledFor(logging.DEBUG) else None
         self.body = Body(cursor.pos, len(text))
@@ -41,9 +41,9 @@ class Walk:
         self._made_up: tuple[Mark, Mark | None] | None = None  # a made-up turn, and that attempt
         self._erased: Candidate | None = None  # a decision between two closers of reasoning
         self._opened = 0  # where the last reasoning starts
-        self.reasoned = 0 if grammar.thinking else -1  # and where the first does
+        self.reasoned = 0 if settings.thinking else -1  # and where the first does
         # Until this, a lone closer may still come and make reasoning of all before it.
-        self.knows_reasoning = grammar.thinking is not None
+        self.knows_reasoning = settings.thinking is not None
         self.met_open = False  # whether a payload ran into the end, so that its text was walked
 
     @property
@@ -52,7 +52,7 @@ class Walk:
 
     def run(self) -> Candidate | None:
         self._walk()
-        best, rules = self.ranking.best, self.source.grammar.rules
+        best, rules = self.ranking.best, self.source.settings.rules
         if best and self._erased and self._erased.calls not in ([], best.calls):
             best.repairs.add(
                 "dropped_call", self.source.text[self._erased.start : self._erased.end]
@@ -101,17 +101,17 @@ class Walk:
 
     def _reads_on(self) -> bool:
         """Whether an option asks for what follows the end of the turn."""
-        grammar, best = self.source.grammar, self.ranking.best
-        return bool(grammar.rules) or (grammar.prefer == "final" and not (best and best.answer))
+        settings, best = self.source.settings, self.ranking.best
+        return bool(settings.rules) or (settings.prefer == "final" and not (best and best.answer))
 
     def _matters(self, pos: int) -> bool:
         """Whether the text from `pos` could still change a decision that is made."""
         if self._reads_on():
             return True
-        text, grammar = self.source.text, self.source.grammar
+        text, settings = self.source.text, self.source.settings
         self.source.spend((len(text) - pos) // 16)
         return (
-            grammar.thinking is None
+            settings.thinking is None
             and self.source.tokens.lone_closer.search(text, pos) is not None
         )
 
@@ -147,7 +147,7 @@ class Walk:
             self._after_tagged_answer(found, mark, mark.token.special)
 
     def _decides(self, reader: Reader, pos: int, found: Candidate | None) -> bool:
-        decides = found is not None and found.decides and decide(found, self.source.grammar)
+        decides = found is not None and found.decides and decide(found, self.source.settings)
         if found and decides:
             weigh_evidence(found, self.source)
             self.met_open |= found.failure is not None and found.failure.reason == "truncated"
@@ -210,7 +210,7 @@ class Walk:
     def _after_reasoning(self, closer: Mark) -> None:
         """The body starts after it, but for rules, which also read what stands before."""
         body, source = self.body, self.source
-        if source.grammar.rules and skip_space(source.text, body.start) < self._opened:
+        if source.settings.rules and skip_space(source.text, body.start) < self._opened:
             spans = body.reasoning if isinstance(body.reasoning, list) else []
             spans.append((self._opened, closer.end))
             body.reasoning = spans

@@ -72,7 +72,7 @@ def _before_input_label(
 
 def _comments_on_name(line: ActionLine, name: str, start: int, end: int) -> bool:
     """Refuses where that cannot be told."""
-    text, meaning = line.source.text, line.source.grammar.names[name]
+    text, meaning = line.source.text, line.source.settings.names[name]
     if NO_INPUT_NEEDED.match(text, start):
         return True
     if meaning.finish or not _WORDS_IN_BRACKETS.fullmatch(text, start, end):
@@ -88,11 +88,11 @@ def _as_label(line: ActionLine, name: str, end: int) -> Repairs | None:
     source, mark, text = line.source, line.mark, line.source.text
     assert mark.label
     rest = text[end : line_end(text, end, LINE_REACH)].strip(" \t\r.`*]")
-    if rest and not source.ends(end) and not source.grammar.vocabulary.label_at(rest, 0):
+    if rest and not source.ends(end) and not source.settings.vocabulary.label_at(rest, 0):
         return None
     if mark.inline and not starts_sentence(text, mark.start):
         return None
-    meaning, closer = source.grammar.names[name], text[end - 1]
+    meaning, closer = source.settings.names[name], text[end - 1]
     if meaning.listed or (not mark.label.colon and closer == "]"):
         return Repairs()
     if " " in name or closer not in "])":

@@ -51,16 +51,16 @@ class ActionLine:
             self.written = self.written.rstrip(",，;；|")
 
     def is_listed(self, name: str) -> bool:
-        return self.source.grammar.names[name].listed
+        return self.source.settings.names[name].listed
 
     def is_tool(self, name: str) -> bool:
         """Whether this is a listed name with nothing to take off."""
-        find = self.source.grammar.find_tool
+        find = self.source.settings.find_tool
         return bool(find and find(name))
 
     def leading_tool(self, written: str) -> str:
         """The longest listed name that `written` starts with, if an input could follow it."""
-        if " " not in written or not self.source.grammar.tools or self.is_listed(written):
+        if " " not in written or not self.source.settings.tools or self.is_listed(written):
             return ""
         words = written.split(" ", _MAX_NAME_WORDS)
         names = (" ".join(words[:count]) for count in range(len(words) - 1, 0, -1))
@@ -74,13 +74,13 @@ class ActionLine:
         source, context = self.source, self.mark.context
         if opener.label:
             context = context.after(opener.label)
-        if not source.grammar.names[name].finish:
+        if not source.settings.names[name].finish:
             return read_input(source, opener, context, pos, repairs)
         end, following = source.payload(self.mark, context, pos, True, repairs)
         raw = source.text[pos:end].strip()
         if following and following.role == "final" and raw.lower() in (*NO_INPUT, "", "{}"):
             return "", None, end, True
-        answer = answer_in_json(raw, source.grammar.max_depth, repairs)
+        answer = answer_in_json(raw, source.settings.max_depth, repairs)
         return raw, answer, end, following is not None or answer is not raw
 
     def with_input(self, name: str, opener: Mark, pos: int, repairs: Repairs) -> Candidate:
@@ -99,7 +99,7 @@ class ActionLine:
         raw, value, end, closed = given
         call = Written(name, raw, (self.mark.start, end), value)
         if value is None:
-            if self.source.grammar.names[name].finish:
+            if self.source.settings.names[name].finish:
                 return passed(end)  # the real answer follows
             if opener is self.mark:
                 end, closed = self._end_at_pause(call, repairs) or (end, closed)
@@ -133,16 +133,16 @@ class ActionLine:
         _, newline, last = raw.rpartition("\n")
         if newline:
             return self.source.text.startswith(last, self.mark.start, self.mark.end)
-        return self.source.grammar.names[name].tool.startswith(raw)
+        return self.source.settings.names[name].tool.startswith(raw)
 
     def _unwrap_call(self, call: Written, repairs: Repairs) -> None:
         """An input may be the whole call once more: `tide(port="Cork")`."""
-        grammar, head = self.source.grammar, _CALL_AGAIN.match(call.raw)
-        tool = grammar.names[call.name].tool
+        settings, head = self.source.settings, _CALL_AGAIN.match(call.raw)
+        tool = settings.names[call.name].tool
         if not head or tool.lower().replace("_", "") not in head[1].lower().replace("_", ""):
             return
         try:
-            end, arguments, found = read_bracket(Source(call.raw, grammar), head.end() - 1)
+            end, arguments, found = read_bracket(Source(call.raw, settings), head.end() - 1)
         except Refusal:
             return  # it is code
         if arguments and end == len(call.raw):
@@ -156,4 +156,4 @@ class ActionLine:
         if isinstance(call.value, str):
             call.value = without_closing_bold(spelling, call.value)
         elif call.value is None and (plain := without_closing_bold(spelling, call.raw)) != call.raw:
-            call.value = text_input(plain, self.source.grammar.max_depth, repairs)
+            call.value = text_input(plain, self.source.settings.max_depth, repairs)

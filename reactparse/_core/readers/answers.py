@@ -8,7 +8,7 @@ from ..text.fences import LEAD_IN
 from ..text.patterns import LOOK_BACK, around, lazy, skip_space
 from .bare import read_unlabelled
 from .candidates import IMPLICIT, QUOTED, Candidate, Written
-from .grammar import Grammar
+from .settings import Settings
 from .source import Source
 
 _SPEAKER = lazy(r"[\s,]*(?:Assistant:\s*)?")
@@ -24,7 +24,7 @@ def read_answer(source: Source, mark: Mark) -> Candidate | None:
 def _labelled_answer(source: Source, mark: Mark) -> Candidate | None:
     text, start, label = source.text, mark.end, mark.label
     assert label
-    if again := source.grammar.vocabulary.label_at(text, start):
+    if again := source.settings.vocabulary.label_at(text, start):
         if label.everyday and not again.everyday:
             return None  # it only names the speaker
         if (
@@ -55,34 +55,34 @@ def _labelled_answer(source: Source, mark: Mark) -> Candidate | None:
         closed = False
     elif following and following.role == "action":  # the answer may be the last line of a plan
         written = _NAME_ON_LINE.match(text, following.end)
-        name = source.grammar.names[written[1]]  # type: ignore[index]
+        name = source.settings.names[written[1]]  # type: ignore[index]
         if not (name.nothing or name.finish):
             repairs.add("dropped_call", text[following.start : following.start + LOOK_BACK])
             closed = written.end() < len(text)  # type: ignore[union-attr]
-    if inner := step_in(answer, source.grammar):
+    if inner := step_in(answer, source.settings):
         repairs.add("step_in_answer", answer)
     return Candidate("lines", inner or answer, end, closed, repairs)
 
 
-def step_in(answer: str, grammar: Grammar) -> list[Written] | str | None:
+def step_in(answer: str, settings: Settings) -> list[Written] | str | None:
     """How to read an answer that is all one step, or None. A finish is read; a call stays text."""
     if not answer or answer[-1] not in STEP_ENDS or answer.partition(" ")[0].isalnum():
         return None  # no step ends so, or opens with a plain word
-    if (token := grammar.lexer.tokens.after(answer, 0)[1]) and token.role == "call":
+    if (token := settings.lexer.tokens.after(answer, 0)[1]) and token.role == "call":
         return answer
     try:
-        step = _step_at(Source(answer, grammar), Mark("final", 0, 0))
+        step = _step_at(Source(answer, settings), Mark("final", 0, 0))
     except Refusal:
         return None
     if not step or answer[step.end :].strip("` \r\n"):
         return None
     if not step.written:  # with no key for an action, it is a structured answer
         return step.answer if step.answer and _ACTION_KEY.search(answer) else None
-    name = grammar.names[step.written[0].name]
+    name = settings.names[step.written[0].name]
     is_whole = is_certain(step.repairs) and step.written[0].raw
     if name.finish:
         return step.written[:1] if is_whole else None
-    return answer if name.listed or (is_whole and not grammar.tools) else None
+    return answer if name.listed or (is_whole and not settings.tools) else None
 
 
 def _may_go_on(source: Source, answer: str, end: int, label: Mark) -> bool:
@@ -101,8 +101,8 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
     assert token
     repairs = Repairs()
     start = skip_space(text, mark.end)
-    if not source.grammar.outline and "final_answer" not in token.text:  # those say what it holds
-        label = source.grammar.vocabulary.label_at(text, start)
+    if not source.settings.outline and "final_answer" not in token.text:  # those say what it holds
+        label = source.settings.vocabulary.label_at(text, start)
         if label and not label.everyday and label.role != "question":
             return None
         if step := _step_at(source, mark):

@@ -24,7 +24,7 @@ _FENCE_CLOSES = lazy(r"\s*```")
 
 def read_bare(source: Source, mark: Mark) -> Candidate | None:
     """Where the format has an opener, such a step counts only if the format's closer follows it."""
-    if source.grammar.reads_bare:
+    if source.settings.reads_bare:
         return _bare_step(source, mark)
     try:
         found = _bare_step(source, mark)
@@ -67,17 +67,17 @@ def read_unlabelled(source: Source, mark: Mark, pos: int, only_known: bool) -> C
 
 
 def _is_listed(source: Source, name: str) -> bool:
-    return source.grammar.names[name].listed
+    return source.settings.names[name].listed
 
 
 def _bare_calls(
     source: Source, mark: Mark, head: re.Match[str], only_known: bool
 ) -> Candidate | None:
     text, listed = source.text, head["list"]
-    name, fenced = source.grammar.names[head["name"]], bool(mark.context.fence)
+    name, fenced = source.settings.names[head["name"]], bool(mark.context.fence)
     known = name.listed or name.finish
     in_line = bool(listed and line_before(text, head.start()).strip(" \t`"))
-    if not known and (only_known or in_line or (not listed and (source.grammar.tools or fenced))):
+    if not known and (only_known or in_line or (not listed and (source.settings.tools or fenced))):
         return None
     if fenced and not listed and not opens_block(text, head.start()):
         return None  # one line of a program
@@ -97,7 +97,7 @@ def _bare_calls(
     if text[bracket[0] : bracket[0] + 1] not in ",;:" and not _stands_alone(source, bracket[0]):
         return None
     candidate = read_calls(source, mark, head, bracket)
-    after, full = _AFTER_CALL.match(text, candidate.end), source.grammar.max_calls
+    after, full = _AFTER_CALL.match(text, candidate.end), source.settings.max_calls
     if not (candidate.below or len(candidate.written) == full or after):
         if not known or not _stands_alone(source, candidate.end):
             return _past_code(source, candidate)
@@ -112,7 +112,7 @@ def _bare_calls(
 
 def _past_code(source: Source, calls: Candidate) -> Candidate | None:
     """Lines that turned out to be code are not read again from each of them."""
-    names = (source.grammar.names[call.name] for call in calls.written)
+    names = (source.settings.names[call.name] for call in calls.written)
     if len(calls.written) < 3 or any(name.listed or name.finish for name in names):
         return None
     return passed(calls.written[-2].span[1])
@@ -171,7 +171,7 @@ def _listed_as_strings(source: Source, mark: Mark, pos: int) -> Candidate | None
                 raise Refusal("malformed")
             return None  # a list of names, or other data
         source.count_marks()
-        inner = Source(item, source.grammar)
+        inner = Source(item, source.settings)
         found = read_calls(inner, Mark("bare", 0, 0), head, read_bracket(inner, head.end() - 1))
         if (close_list(inner, found) if head["list"] else found).end < len(item.rstrip()):
             raise Refusal("malformed")

@@ -73,7 +73,7 @@ def _count_brackets(source: Source, start: int) -> int:
         if not depth:
             source.spend(pos - start)
             return pos
-        if depth > source.grammar.max_depth:
+        if depth > source.settings.max_depth:
             raise LimitReached("too_deep")
     source.spend(len(text) - start)
     raise Refusal("truncated")
@@ -108,7 +108,7 @@ def read_calls(source: Source, mark: Mark, head: re.Match[str], bracket: Bracket
             end = _stray_closer(source, mark, head.end() - 1, end, repairs)
         source.count_marks()
         calls.append(_written(text, head, end, arguments, repairs))
-        if not following or len(calls) == source.grammar.max_calls:
+        if not following or len(calls) == source.settings.max_calls:
             break
         head, bracket = following, read_bracket(source, following.end() - 1)
         if head["below"] and _MORE_WORDS.match(text, bracket[0]):
@@ -119,7 +119,7 @@ def read_calls(source: Source, mark: Mark, head: re.Match[str], bracket: Bracket
     if not following and end < len(text):
         if _OPERATOR.match(text, end):
             raise Refusal("malformed", "expression", near=text[end : line_end(text, end, 30)])
-        if source.grammar.tools and (fence := _FENCE_BELOW.match(text, end)):
+        if source.settings.tools and (fence := _FENCE_BELOW.match(text, end)):
             if not mark.context.fence:
                 block = read_block(source, mark, mark.context, fence.end(), repairs)
                 candidate.below, candidate.closed = block[:2], block[2]
@@ -128,7 +128,7 @@ def read_calls(source: Source, mark: Mark, head: re.Match[str], bracket: Bracket
 
 def read_printed(source: Source, mark: Mark, pos: int) -> Candidate | None:
     """Gemini's `print(default_api.f(…))`. In a call's tags, a listed name needs no namespace."""
-    head, names = _PRINTED_CALL.match(source.text, pos), source.grammar.names
+    head, names = _PRINTED_CALL.match(source.text, pos), source.settings.names
     if not head:
         return None
     is_tool = mark.role == "call" and names[head["name"]].listed and not names["print"].listed
@@ -160,7 +160,7 @@ def close_list(source: Source, candidate: Candidate) -> Candidate:
     """Take in the end of `[call, call]`."""
     text, end = source.text, candidate.end
     candidate.is_list = True
-    if len(candidate.written) != source.grammar.max_calls:
+    if len(candidate.written) != source.settings.max_calls:
         closer = _LIST_END.match(text, end)
         if not closer:
             raise Refusal("malformed" if "]" in text[end : end + 400] else "truncated")

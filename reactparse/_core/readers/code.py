@@ -24,7 +24,7 @@ _SENTENCE_FOR_COMMAND = lazy(r"[A-Z][a-z']* .*[a-z][.!]\Z")
 
 def read_code(source: Source, mark: Mark) -> Candidate | None:
     """A fence, or a family's tags for code."""
-    if not source.grammar.default_tool:
+    if not source.settings.default_tool:
         return None
     return _fenced_code(source, mark, mark.fence) if mark.fence else _tagged_code(source, mark)
 
@@ -32,7 +32,7 @@ def read_code(source: Source, mark: Mark) -> Candidate | None:
 def read_inline_code(source: Source, body: Body) -> Candidate | None:
     """A reply that ends in a fence within its line, as in "My next action is ```click [3]```"."""
     stop = skip_space_back(source.text, body.end)
-    found = source.grammar.default_tool and _INLINE_CODE.search(line_before(source.text, stop))
+    found = source.settings.default_tool and _INLINE_CODE.search(line_before(source.text, stop))
     if not found:
         return None
     span = stop - len(found[0]), stop
@@ -75,10 +75,10 @@ def for_default_tool(
         return failed(Refusal("malformed", "no_code"), span[1])
     if not _NO_COMMENT.search(code):
         repairs.add("only_comments", code)
-    call = Written(str(source.grammar.default_tool), code, span, code, {0: (code, code)})
-    if (head := _FINAL_ANSWER.match(code)) and source.grammar.names["final_answer"].finish:
+    call = Written(str(source.settings.default_tool), code, span, code, {0: (code, code)})
+    if (head := _FINAL_ANSWER.match(code)) and source.settings.names["final_answer"].finish:
         try:
-            end, arguments, found = read_bracket(Source(code, source.grammar), head.end())
+            end, arguments, found = read_bracket(Source(code, source.settings), head.end())
         except Refusal:
             pass  # the tool will say what is wrong with it
         else:
@@ -93,7 +93,7 @@ def for_default_tool(
 def _fenced_code(source: Source, mark: Mark, fence: Fence) -> Candidate | None:
     text = source.text
     start = skip_space(text, fence.end)
-    label = source.grammar.vocabulary.label_at(text, start)
+    label = source.settings.vocabulary.label_at(text, start)
     if label and not label.everyday:
         if not fence.info or (label.role == "thought" and not (label.ornament or label.lower)):
             return None  # the fence stands around a step
@@ -108,7 +108,7 @@ def _fenced_code(source: Source, mark: Mark, fence: Fence) -> Candidate | None:
         if is_doubled and not fence.info and source.ends(fence.end):
             return None  # the last block's closer, once more
         return failed(Refusal("truncated"), len(text), EXPLICIT)
-    language, own = (fence.info or "").lower(), fence_words(str(source.grammar.default_tool))
+    language, own = (fence.info or "").lower(), fence_words(str(source.settings.default_tool))
     if language and language not in own:
         if own[0] in FENCE_LANGUAGES or language in DOCUMENT_FENCES:
             repairs.add("fence_word")

@@ -20,7 +20,7 @@ _BESIDE_QUOTES = lazy(r"\s*(?:([{\[])|([}\]])|(,)|([^\s{}\[\],:<]+)(:?))")
 
 
 def read_formatted(source: Source, mark: Mark) -> Candidate | None:
-    outline = source.grammar.outline
+    outline = source.settings.outline
     return formatted_calls(source, outline, mark.start) if outline else None
 
 
@@ -76,7 +76,7 @@ def _formatted_call(source: Source, outline: Outline, head: re.Match[str]) -> tu
 
 def _json_object(source: Source, outline: Outline, pos: int) -> tuple[dict[str, Any], int]:
     text = source.text
-    found = text.startswith("{", pos) and read_valid(text, pos, source.grammar.max_depth)
+    found = text.startswith("{", pos) and read_valid(text, pos, source.settings.max_depth)
     if not found:
         raise Mismatch
     source.spend(found[1] - pos)
@@ -132,7 +132,7 @@ def _quoted_object(source: Source, outline: Outline, start: int) -> tuple[dict[s
         elif found := _BESIDE_QUOTES.match(text, pos):
             opener, closer, comma, word, colon = found.groups()
             depth += bool(opener) - bool(closer)
-            if depth > source.grammar.max_depth:
+            if depth > source.settings.max_depth:
                 raise LimitReached("too_deep")
             word = (
                 f"{json.dumps(word)}:" if colon else "null" if word == outline.format.null else word

@@ -107,7 +107,7 @@ def _text_input(
     if is_left_open(raw) or (closed and ends_in_block_quote(raw)):
         repairs.add("open_quote", raw[-40:])
         closed = False
-    if "\n" in raw and opener.role == "input" and may_have_ended(raw, source.grammar.vocabulary):
+    if "\n" in raw and opener.role == "input" and may_have_ended(raw, source.settings.vocabulary):
         repairs.add("loose_end", raw.partition("\n")[2])
     line = text.rfind("\n", pos, start) + 1
     if not line and "\n" in raw and (sentence := chatter_in(raw)):
@@ -155,7 +155,7 @@ def _fenced_input(
     repairs.add("unwrapped")
     if not source.ends(end):  # the input may be a text that only starts with a block
         repairs.add("dropped_remark", source.text[end : end + LOOK_BACK])
-    value = json_or_text(body, source.grammar.max_depth, repairs)
+    value = json_or_text(body, source.settings.max_depth, repairs)
     return source.text[start:end], value, end, closed
 
 

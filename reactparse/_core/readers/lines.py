@@ -85,14 +85,14 @@ def _read_line(source: Source, mark: Mark, pos: int) -> Candidate | None:
 
 def _command(line: ActionLine) -> Candidate | None:
     """With a default tool, what names no listed tool and no answer is a command for it."""
-    grammar, mark, written = line.source.grammar, line.mark, line.written
-    if not grammar.default_tool or (line.following and line.following.role == "input"):
+    settings, mark, written = line.source.settings, line.mark, line.written
+    if not settings.default_tool or (line.following and line.following.role == "input"):
         return None
     assert mark.label
     if mark.inline or not mark.label.colon or (mark.label.everyday and mark.label.word != "act"):
         return None
     head, word = CALL_HEAD.match(written), _FIRST_WORD.match(written)
-    names = [grammar.names[name] for name in (written, head["name"] if head else "", word[1])]  # type: ignore[index]
+    names = [settings.names[name] for name in (written, head["name"] if head else "", word[1])]  # type: ignore[index]
     if names[0].nothing or any(name.listed or name.finish for name in names):
         return None
     return None if line.leading_tool(written) else read_command(line.source, mark)
@@ -139,7 +139,7 @@ def _input_on_the_line(line: ActionLine) -> Candidate | None:
     if not split or not split.start() or split.end() == len(written) or line.is_tool(written):
         return None
     name = written[: split.start()]
-    meaning = line.source.grammar.names[name]
+    meaning = line.source.settings.names[name]
     if line.leading_tool(name) or (line.mark.tentative and not meaning.listed):
         return None
     if split[0].strip() not in ("", ":", "：") and not (meaning.listed or meaning.finish):
@@ -211,7 +211,7 @@ def _input_after_a_space(line: ActionLine) -> Candidate | None:
 
 def _name_alone(line: ActionLine) -> Candidate | None:
     source, mark, written, following = line.source, line.mark, line.written, line.following
-    name = source.grammar.names[written]
+    name = source.settings.names[written]
     if name.nothing or (following and following.role == "call"):
         return None
     if mark.tentative and not (name.listed and "，" not in written):
@@ -245,7 +245,7 @@ def _answer_below(line: ActionLine) -> Candidate:
 def _doubts_about_name(line: ActionLine, below: str) -> Repairs:
     """Other words on its line, or on the line `below`, could be an input without its label."""
     written, repairs = line.written, Repairs()
-    name = line.source.grammar.names[written]
+    name = line.source.settings.names[written]
     if not _FILLER_LINE.fullmatch(below):
         if not _TALK.fullmatch(below):
             raise Refusal("malformed", "no_input_label", name=name.tool)

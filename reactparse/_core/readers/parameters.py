@@ -175,7 +175,7 @@ def untyped_value(source: Source, key: str, written: str) -> Any:
 def literal_in(source: Source, written: str) -> Any:
     """The value that all of the text spells, in JSON or as Python prints it; else NO_LITERAL."""
     body = written.strip()
-    reader = JSONReader(body, source.grammar.max_depth - 1)
+    reader = JSONReader(body, source.settings.max_depth - 1)
     try:
         value, end = reader.read(0)
     except JSONError as error:
@@ -193,7 +193,7 @@ def read_elements(
     With a prefix, which no text has, elements nest. A repeated key makes a list.
     """
     text = source.text
-    if depth > source.grammar.max_depth:
+    if depth > source.settings.max_depth:
         raise LimitReached("too_deep")
     found: dict[str, list[tuple[Any, str]]] = {}
     pos = _past_group(text, pos)

@@ -75,7 +75,7 @@ def read_prose(source: Source, body: Body) -> Candidate | None:
     if body.last and body.last.role in ("thought", "observation"):
         if "\n\n" not in text[body.last.end : start].replace("\r", ""):
             return None
-    for dialect in source.grammar.vocabulary.dialects:
+    for dialect in source.settings.vocabulary.dialects:
         for phrase in dialect.phrases:
             if found := re.fullmatch(phrase, line):
                 candidate = read_groups(source, "prose", found.groupdict(), (start, stop))
@@ -92,8 +92,8 @@ def read_groups(
     found: list[Written] | str = groups.get("answer") or ""
     if tool is not None:
         found = [Written(tool, (raw or "").strip(), span)]
-    elif raw is not None and source.grammar.default_tool:
-        found = [Written(source.grammar.default_tool, raw, span, raw, {0: (raw, raw)})]
+    elif raw is not None and source.settings.default_tool:
+        found = [Written(source.settings.default_tool, raw, span, raw, {0: (raw, raw)})]
     closed = span[1] < skip_space_back(source.text, len(source.text))
     candidate = Candidate(format, found, span[1], closed, Repairs())
     candidate.start = span[0]
@@ -102,7 +102,7 @@ def read_groups(
 
 def read_stripped(source: Source, body: Body) -> Candidate | None:
     """A harmony turn without its tokens, if its first call or its answer ends the reply."""
-    if source.grammar.format not in (None, HARMONY):
+    if source.settings.format not in (None, HARMONY):
         return None
     text, stop = source.text, skip_space_back(source.text, body.end)
     if " to=" in text and (head := _STRIPPED_CALL.search(text, body.start, stop)):
@@ -142,7 +142,7 @@ def read_failed_call(source: Source, body: Body) -> None:
 
 def calls_named_in(source: Source, pos: int, stop: int) -> Iterator[tuple[str, int]]:
     """Each listed tool whose name stands where a call would have it, and that place."""
-    text, find = source.text, source.grammar.find_tool
+    text, find = source.text, source.settings.find_tool
     for found in _NAME_IN_A_CALL.finditer(text, pos, stop) if find else ():
         tool = find(found[found.lastindex or 0]) if find else None
         in_backticks = text[found.start() - 1 : found.start()] == "`"
@@ -162,15 +162,15 @@ def read_plain_text(source: Source, body: Body) -> Candidate | None:
     """With plain_text="final", a reply that has no label at all."""
     text = source.text
     answer = text[body.start : body.end].rstrip()
-    if source.grammar.plain_text != "final" or body.labelled or not answer.strip():
+    if source.settings.plain_text != "final" or body.labelled or not answer.strip():
         return None
     end = body.start + len(answer)
     if _ends_in_a_token(source, body.start, end) or _is_cut_json(source, body):
         raise Refusal("truncated")
     candidate = Candidate("plain", answer, end, body.end < len(text), Repairs())
-    if not (format := source.grammar.format) or format.answer:
+    if not (format := source.settings.format) or format.answer:
         candidate.repairs.add("plain_text")
-    has_tools = bool(source.grammar.tools and source.grammar.tools.by_name)
+    has_tools = bool(source.settings.tools and source.settings.tools.by_name)
     if has_tools and (call := _UNLISTED_CALL.fullmatch(answer.strip())):
         raise Refusal("unknown_tool", name=call[1])
     if strange := body.strange or (has_tools and _closing_tag_of_a_tool(answer)):

@@ -32,13 +32,13 @@ class _RawValues:
     def __init__(self, source: Source, outline: Outline, name: str) -> None:
         self._source, self._text = source, source.text
         self._outline, self._format = outline, outline.format
-        self._parameters = source.parameters_of(source.grammar.names[name].tool)
+        self._parameters = source.parameters_of(source.settings.names[name].tool)
 
     def members(self, pos: int, path: Path) -> tuple[list[tuple[str | int, tuple[Any, str]]], int]:
         """Each argument's key, with its value and its text; and the end of the last."""
         text, outline = self._text, self._outline
         members: list[tuple[str | int, tuple[Any, str]]] = []
-        if len(path) >= self._source.grammar.max_depth:
+        if len(path) >= self._source.settings.max_depth:
             raise LimitReached("too_deep")
         while not (outline.is_closed and outline.tail.match(text, pos)):
             if not (opener := outline.argument.match(text, pos)):

@@ -12,7 +12,7 @@ from .source import Source
 
 
 def read_rules(source: Source, body: Body) -> Candidate | None:
-    for rule in source.grammar.rules:
+    for rule in source.settings.rules:
         for start, end in _outside_reasoning(body):
             if isinstance(rule, re.Pattern):
                 candidate = _by_pattern(source, rule, start, end, body.end)

@@ -8,7 +8,7 @@ from ..lexer.marks import Context, Mark
 from ..lexer.payloads import Payload
 from ..results.repairs import MAX_MARKS, LimitReached, Refusal, Repairs
 from ..text.patterns import around, lazy, line_before, skip_space, skip_space_back
-from .grammar import Grammar
+from .settings import Settings
 
 if TYPE_CHECKING:
     from ..tools.parameters import Parameters
@@ -20,18 +20,18 @@ class Source:
     __slots__ = (
         "_budget",
         "_json",
-        "grammar",
         "lexer",
         "marks_left",
+        "settings",
         "text",
         "tokens",
         "vocabulary",
     )
 
-    def __init__(self, text: str, grammar: Grammar) -> None:
+    def __init__(self, text: str, settings: Settings) -> None:
         self.text = text
-        self.grammar = grammar
-        self.lexer, self.vocabulary = grammar.lexer, grammar.vocabulary
+        self.settings = settings
+        self.lexer, self.vocabulary = settings.lexer, settings.vocabulary
         self.tokens = self.lexer.tokens
         self.marks_left: float = MAX_MARKS
         self._json: JSONReader | None = None
@@ -49,7 +49,7 @@ class Source:
             raise LimitReached("too_long", "too_many_marks", limit=MAX_MARKS)
 
     def parameters_of(self, tool: str) -> "Parameters | None":
-        return self.grammar.tools.parameters(tool) if self.grammar.tools else None
+        return self.settings.tools.parameters(tool) if self.settings.tools else None
 
     def ends(self, pos: int) -> bool:
         """Whether a payload can be over at `pos`: only a label, a closer or nothing follows."""
@@ -62,7 +62,7 @@ class Source:
         line = text.rfind("\n", pos, start) + 1
         if not line:
             return False
-        if label := self.grammar.vocabulary.label_at(text, line):
+        if label := self.settings.vocabulary.label_at(text, line):
             return not (label.lower and (label.everyday or label.ornament == " "))
         return len(text) - line < 60 and self.stub_from(pos) <= start
 
@@ -72,7 +72,7 @@ class Source:
         end = skip_space_back(text, len(text))
         line = text.rfind("\n", max(start, end - 40), end) + 1
         last = text[line:end] if line else ""
-        stub = last and (last == ornament == "**" or self.grammar.vocabulary.is_stub(last))
+        stub = last and (last == ornament == "**" or self.settings.vocabulary.is_stub(last))
         return line if stub else len(text)
 
     def payload(
@@ -99,7 +99,7 @@ class Source:
     @property
     def json(self) -> JSONReader:
         if not self._json:
-            self._json = JSONReader(self.text, self.grammar.max_depth, self.ends)
+            self._json = JSONReader(self.text, self.settings.max_depth, self.ends)
         return self._json
 
     def read_json(

@@ -29,7 +29,7 @@ def read_json_step(
     """
     text = source.text
     if head := USUAL_STEP.match(text, pos):
-        if usual := read_usual_step(head, source.grammar):
+        if usual := read_usual_step(head, source.settings):
             value, raw, end = usual
             if is_complete(text, end, siblings=True):
                 return Candidate(
@@ -128,7 +128,7 @@ class _Step:
     def _list(self, items: list[Any], places: Places, promised: bool, levels: int) -> bool:
         for index, item in enumerate(items):
             self.source.count_marks()
-            if len(self.calls) == self.source.grammar.max_calls:
+            if len(self.calls) == self.source.settings.max_calls:
                 self.cut = True
                 break
             if not (isinstance(item, dict) and self._inner(item, places[index], promised, levels)):
@@ -146,7 +146,7 @@ class _Step:
         for key in step:
             role, place = ROLE_OF_KEY[key]
             if not role and not key.isascii():
-                role = self.source.grammar.vocabulary.roles.get(fold_label(key), NO_ROLE)[0]
+                role = self.source.settings.vocabulary.roles.get(fold_label(key), NO_ROLE)[0]
                 role = role if role in ("action", "input", "final", "thought") else ""
             if role and (role not in keys or place < ROLE_OF_KEY[keys[role]][1]):
                 keys[role] = key
@@ -157,7 +157,7 @@ class _Step:
         if len(step) != 1:
             return False
         ((name, given),) = step.items()
-        find = self.source.grammar.find_tool
+        find = self.source.settings.find_tool
         if not (isinstance(given, dict) or given in ("", None)) or ROLE_OF_KEY[name][0]:
             return False
         if not self.keyed and not (find and find(name)):
@@ -189,7 +189,7 @@ class _Step:
             given = step[keys["input"]] if "input" in keys else None
             if "description" in step and isinstance(given, dict) and "properties" in given:
                 return False  # a tool's definition
-            name = self.source.grammar.names[written]
+            name = self.source.settings.names[written]
             if not promised and not self._is_step(step, keys, roles[0], name.listed, name.finish):
                 return False
             if name.finish:
@@ -218,9 +218,9 @@ class _Step:
 
     def _has_only_arguments(self, step: dict[str, Any], keys: dict[str, str]) -> bool:
         """`{"name": "read_file", "path": "a"}`: each other key is a parameter of that tool."""
-        grammar, others = self.source.grammar, self._other_keys(step, keys)
-        tool = grammar.names[step[keys["name"]]].tool
-        return all(grammar.tools and grammar.tools.has_parameter(tool, key) for key in others)
+        settings, others = self.source.settings, self._other_keys(step, keys)
+        tool = settings.names[step[keys["name"]]].tool
+        return all(settings.tools and settings.tools.has_parameter(tool, key) for key in others)
 
     @staticmethod
     def _other_keys(step: dict[str, Any], keys: dict[str, str]) -> list[str]:
@@ -244,7 +244,7 @@ class _Step:
         if len(step) > 2:
             self._check_beside(name, step, keys, name_key)
         if isinstance(given, str):
-            given = held_object(string := given, self.source.grammar.max_depth, self.repairs)
+            given = held_object(string := given, self.source.settings.max_depth, self.repairs)
             raw = string if isinstance(given, dict) else raw
         elif not isinstance(given, (dict, list)):
             given = "" if given is None else value
@@ -262,8 +262,8 @@ class _Step:
         if name_key == keys.get("action"):  # only an entry in a list of calls has an index
             named = (keys[role] for role in ("index", "tool", "name") if role in keys)
             beside += filter(step.get, named)
-        grammar = self.source.grammar
-        tools, tool = grammar.tools, grammar.names[name].tool
+        settings = self.source.settings
+        tools, tool = settings.tools, settings.names[name].tool
         if tools and any(tools.has_parameter(tool, key) for key in beside):
             raise Refusal("malformed", "two_inputs")
         for key in beside:
@@ -290,7 +290,7 @@ class _Step:
         return Written(name, json.dumps(value, ensure_ascii=False), span, value)
 
     def _answer(self, step: dict[str, Any], places: Places, keys: dict[str, str]) -> str:
-        text, depth = self.source.text, self.source.grammar.max_depth
+        text, depth = self.source.text, self.source.settings.max_depth
         for key in (keys[role] for role in ("final", "answer", "input") if role in keys):
             if answer := answer_text(step[key], text[slice(*places[key])], depth):
                 return answer

@@ -80,7 +80,7 @@ def _check_mention(source: Source, mark: Mark, pos: int) -> None:
         if mark.inline and text.startswith((" ", ",", ".", ")"), mark.end):
             return
         inner = source.lexer.next(text, pos, pos + 1, ANSWER_TEXT) if text[pos] == "<" else None
-        if (inner and inner.role == "element") or source.grammar.vocabulary.label_at(text, pos):
+        if (inner and inner.role == "element") or source.settings.vocabulary.label_at(text, pos):
             return
     following = source.tokens.after(text, pos)[1]
     ends_here = "\n" not in text[pos : pos + 200].strip() and not text.rstrip().endswith(">")
@@ -159,7 +159,7 @@ def _exact_arguments(
     source: Source, name: str, pos: int, repairs: Repairs
 ) -> tuple[Literals, int, bool] | None:
     """Where only the call's own delimiters slip, its values are still read as its format says."""
-    outline = source.grammar.outline
+    outline = source.settings.outline
     if not (outline and outline.format.argument):
         return None
     try:
@@ -201,7 +201,7 @@ def _json_body(source: Source, pos: int, call: Written, repairs: Repairs) -> tup
     check_complete(text, end)
     repairs.update(found)
     if isinstance(value, str):
-        value = held_object(value, source.grammar.max_depth, repairs)
+        value = held_object(value, source.settings.max_depth, repairs)
     elif not isinstance(value, (dict, list)):
         raise Refusal("malformed")
     call.value, call.raw = value, text[pos:end]
@@ -229,14 +229,14 @@ def _text_body(
         raise Refusal("malformed", "bad_tag", near=opener.closers[0])
     call.value, call.raw = None, raw
     if not opener.special and "[[" in raw:
-        call.value = text_input(_ESCAPED_TAG.sub(r"<\1>", raw), source.grammar.max_depth, repairs)
+        call.value = text_input(_ESCAPED_TAG.sub(r"<\1>", raw), source.settings.max_depth, repairs)
     return end, end < len(text)
 
 
 def _unnamed_call(
     source: Source, mark: Mark, opener: Token, ahead: Found, repairs: Repairs
 ) -> Candidate | None:
-    text, pos, grammar = source.text, ahead[0], source.grammar
+    text, pos, settings = source.text, ahead[0], source.settings
     start = LEAD_IN.match(text, pos).end() if text.startswith("```", pos) else pos  # type: ignore[union-attr]
     if JSON_START.match(text, start):
         step = read_json_step(source, start, promised=True, keyed=opener.row.body == "keyed")
@@ -252,12 +252,12 @@ def _unnamed_call(
         candidate = read_calls(source, mark, head, read_bracket(source, head.end() - 1))
         for call in candidate.written if is_code else ():  # Llama writes `search.call(…)`
             call.name = (
-                call.name if grammar.names[call.name].listed else call.name.removesuffix(".call")
+                call.name if settings.names[call.name].listed else call.name.removesuffix(".call")
             )
         return close_list(source, candidate) if head["list"] else candidate
     if is_code:
-        tools = [name for name in INTERPRETERS if grammar.names[name].listed]
-        tool = tools[0] if tools else grammar.default_tool
+        tools = [name for name in INTERPRETERS if settings.names[name].listed]
+        tool = tools[0] if tools else settings.default_tool
         if tool:
             call = Written(tool, "", (0, 0))
             end, closed = _text_body(source, opener, pos, call, repairs)
@@ -267,7 +267,7 @@ def _unnamed_call(
         if opener.partial or text[slip.end()] == "{":
             ahead = source.tokens.after(text, slip.end())
             return _named_call(source, mark, opener, slip[1], slip.end(), ahead, repairs)
-    takes_commands = grammar.default_tool and opener.row.body == "command"
+    takes_commands = settings.default_tool and opener.row.body == "command"
     if takes_commands and (closer := opener.closer.search(text, pos)):
         code = text[pos : closer.start()].strip()
         return for_default_tool(source, "tags", code, (mark.start, closer.start()), True, repairs)
@@ -275,7 +275,7 @@ def _unnamed_call(
 
 
 def _is_own_call(source: Source, name: str) -> bool:
-    return name.endswith(".call") or source.grammar.names[name].listed
+    return name.endswith(".call") or source.settings.names[name].listed
 
 
 def read_element(source: Source, mark: Mark) -> Candidate | None:

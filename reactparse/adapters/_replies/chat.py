@@ -41,7 +41,7 @@ def judge_chat(
 
 def past_reasoning(setting: Setting) -> Setting:
     """If the server has taken out the reasoning, the content does not start inside it."""
-    if not setting.parser._grammar.thinking:
+    if not setting.parser._settings.thinking:
         return setting
     return replace(setting, parser=setting.parser.replace(thinking=False))
 

@@ -118,7 +118,7 @@ def closing_call(reasoning: str) -> str:
     """The tagged calls with which reasoning ends, or "". A model may forget to close it first."""
     if not reasoning:
         return ""
-    layout = Layout(reasoning, _IN_REASONING._grammar, False)
+    layout = Layout(reasoning, _IN_REASONING._settings, False)
     step = layout.step
     if not isinstance(step, Action) or step.format != "tags":
         return ""

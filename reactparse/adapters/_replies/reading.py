@@ -37,10 +37,10 @@ class Reading:
 
     def __init__(self, text: str, setting: Setting, cut_off: bool) -> None:
         self.text, self.setting = text, setting
-        self._grammar = grammar = setting.parser._grammar
-        self.layout = Layout(text, grammar, False)
+        self._settings = settings = setting.parser._settings
+        self.layout = Layout(text, settings, False)
         if cut_off and not self._is_answer():  # half an answer is still the answer
-            self.layout = Layout(text, grammar, True)
+            self.layout = Layout(text, settings, True)
         step, may_act = self.layout.step, setting.parser.tools != ()
         self.is_call = self.has_failed = self.in_lines = False
         if not may_act or self._is_asked_json():
@@ -125,7 +125,7 @@ class Reading:
 
     def _names_a_tool(self, pos: int) -> bool:
         """`Action: tide[…]` does, and `Action: watch the tide` does not."""
-        find, opener = self._grammar.find_tool, self.layout.opener
+        find, opener = self._settings.find_tool, self.layout.opener
         start = self.text[pos : pos + _REACH]
         if opener and opener.label:
             if " " in self._failure_fields().get("name", ""):
@@ -137,7 +137,7 @@ class Reading:
 
     def _has_input_label(self, pos: int) -> bool:
         lines = self.text[pos : pos + _REACH].split("\n")
-        labels = (self._grammar.vocabulary.label_at(line, 0) for line in lines)
+        labels = (self._settings.vocabulary.label_at(line, 0) for line in lines)
         return any(label and label.role == "input" and not label.everyday for label in labels)
 
     def _is_all(self, pos: int) -> bool:

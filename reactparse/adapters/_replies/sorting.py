@@ -171,7 +171,7 @@ def _answer_pieces(layout: Layout, label: Mark) -> list[Piece]:
 
 def _read_through(reading: Reading) -> Layout:
     """The walk stops at a failure, unless it is told that the reply may be cut off."""
-    return Layout(reading.text, reading.setting.parser._grammar, True)
+    return Layout(reading.text, reading.setting.parser._settings, True)
 
 
 def _last_closer(reading: Reading) -> int:

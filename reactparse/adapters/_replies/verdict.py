@@ -35,7 +35,7 @@ def judge(reply: Reply, parser: Parser, results: Sequence[str] = ()) -> Verdict:
     text = reply.text
     if not (text.strip() or reply.cut_off) and (call := closing_call(reply.reasoning)):
         text, parser = call, _outside_reasoning(parser)
-    step = weigh_echo(parser.parse(text, truncated=reply.cut_off), parser._grammar, results)
+    step = weigh_echo(parser.parse(text, truncated=reply.cut_off), parser._settings, results)
     return Verdict(step, list(map(tool_call, step.calls)) if isinstance(step, Action) else [])
 
 
@@ -44,12 +44,12 @@ def is_among(call: Call, others: Sequence[Call]) -> bool:
 
 
 def _outside_reasoning(parser: Parser) -> Parser:
-    return parser.replace(thinking=False) if parser._grammar.thinking else parser
+    return parser.replace(thinking=False) if parser._settings.thinking else parser
 
 
 def _judge_native(reply: Reply, parser: Parser, results: Sequence[str]) -> Verdict:
     """One bad call spoils them all, as in text."""
-    limit = parser._grammar.max_calls
+    limit = parser._settings.max_calls
     reader = _outside_reasoning(parser)
     if reader.format:  # the server has read that, and `native_texts` writes its own
         reader = reader.replace(format=None, thinking=False)
@@ -61,7 +61,7 @@ def _judge_native(reply: Reply, parser: Parser, results: Sequence[str]) -> Verdi
     for entry, text in list(zip(reply.calls, texts, strict=True))[:limit]:
         is_ours = entry.get("type") in (None, "function", "custom")  # not a provider's built-in
         step = reader.parse(text, truncated=reply.cut_off) if is_ours else None
-        step = step and weigh_echo(step, reader._grammar, results)
+        step = step and weigh_echo(step, reader._settings, results)
         if isinstance(step, Unknown):
             return Verdict(replace(step, text=whole), [])
         if isinstance(step, Action):

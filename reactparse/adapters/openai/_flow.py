@@ -61,7 +61,7 @@ class Flow(ProseDeltas):
     """It is `over` at the first doubt, and the rest waits for the end of the reply."""
 
     def __init__(self, setting: Setting, content: Outbox, reasoning: Outbox) -> None:
-        super().__init__(setting.parser._grammar)
+        super().__init__(setting.parser._settings)
         self._setting, self._has_tools = setting, setting.parser.tools != ()
         self._outboxes, self._fields = (content, reasoning), Fields(Field(), Field())
         self._taken = [0, 0]  # how many parts of each field
@@ -120,7 +120,7 @@ class Flow(ProseDeltas):
         return self._has_tools and expects_lines and is_heading(mark)
 
     def _is_a_tools_name(self, mark: Mark) -> bool:
-        find = self._grammar.find_tool
+        find = self._settings.find_tool
         if not find or mark.role != "bare" or mark.context.fence:
             return False
         name = _NAME.match(self._cursor.text, mark.start)

@@ -34,7 +34,7 @@ class ChatRequest:
         self.body = {**body, "messages": messages}
         self._writer = None
         if describe_tools:
-            style = "code" if self.parser._grammar.default_tool else "lines"
+            style = "code" if self.parser._settings.default_tool else "lines"
             self._writer = TextTools(Form.for_parser(self.parser, style))
             self.body = {key: value for key, value in body.items() if key not in _TOOL_FIELDS}
             messages = in_order_of_calls(messages)
@@ -119,6 +119,6 @@ def _must_call(choice: Any) -> bool:
 @lru_cache(maxsize=32)
 def _parser_with(parser: Parser, tools: str, one_call: bool) -> Parser:
     changed = {"tools": (listed := json.loads(tools)), "plain_text": "final"}
-    if parser._grammar.default_tool not in (tool["function"].get("name") for tool in listed):
+    if parser._settings.default_tool not in (tool["function"].get("name") for tool in listed):
         changed["default_tool"] = None
     return parser.replace(**changed, **({"max_calls": 1} if one_call else {}))

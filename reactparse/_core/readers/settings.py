@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _NO_LABELS = Vocabulary(())
 
 
-class Grammar:
+class Settings:
     """`names[written]` says what a name means. The rest are the options of `Parser`.
 
     A format with delimiters of its own has an `outline`, and its replies have no labels.
@@ -60,7 +60,7 @@ class Grammar:
         return Lexer(self.vocabulary, tokens_of(self.format), self.find_tool, call_line)
 
     @cached_property
-    def without_format(self) -> "Grammar":
+    def without_format(self) -> "Settings":
         """For seeing whether a text is a call in any syntax."""
         other = copy.copy(self)
         vars(other).pop("lexer", None)
