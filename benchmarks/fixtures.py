@@ -7,6 +7,28 @@ from typing import Any
 
 from corpus import Case
 
+# A model's format is that of the first of these that stands in its name.
+FORMATS = {
+    "DeepSeek-V3-": "deepseek-v3",
+    "DeepSeek-V3.1": "deepseek-v3.1",
+    "DeepSeek-V3.2": "deepseek-v3.2",
+    "DeepSeek-V4.1": "deepseek-v4.1",
+    "DeepSeek-V4": "deepseek-v4",
+    "gemma-4": "gemma4",
+    "GLM-4.5": "glm-4.5",
+    "GLM": "glm",
+    "gpt-oss": "harmony",
+    "Kimi-K2": "kimi-k2",
+    "Kimi-K3": "kimi-k3",
+    "Llama-3": "llama3",
+    "Llama-4": "pythonic",
+    "Mistral-7B": "mistral-v3",
+    "mistralai/": "mistral",
+    "Qwen3-Coder": "qwen3-coder",
+    "Qwen3.": "qwen3-coder",
+    "Qwen3": "hermes",
+}
+
 
 def records(family: str = "*") -> list[dict[str, Any]]:
     """The fixtures of one family's folder or of all. "prompt" is the text just before the reply."""
@@ -22,7 +44,7 @@ def records(family: str = "*") -> list[dict[str, Any]]:
 
 
 def load(family: str = "*") -> list[Case]:
-    """The fixtures that hold calls. Beside the usual fields, they have "model" and "prompt"."""
+    """The fixtures that hold calls. They also have a model, a format and a prompt."""
     return [_case(r) for r in records(family) if r.get("expected", {}).get("tool_calls")]
 
 
@@ -35,5 +57,6 @@ def _case(record: dict[str, Any]) -> Case:
         "want": {"kind": "action", "calls": calls},
         "compare": "arguments",
         "model": record["models"][0],
+        "format": next(name for part, name in FORMATS.items() if part in record["models"][0]),
         "prompt": record["prompt"],
     }

@@ -11,13 +11,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["reactparse"]):
-    for _lazy in (
-        "stream",
-        "trace",
-        "engine.layout",
-        "tools.toolbox",
-        "engine.shortcut.closer_look",
-    ):
+    for _lazy in ("stream", "trace", "engine.layout", "tools.toolbox"):
         import_module(f"reactparse._core.{_lazy}")
     from corpus import load
 

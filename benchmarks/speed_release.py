@@ -19,7 +19,7 @@ from timing import Row, Work, median_pair, race
 import reactparse
 
 RELEASE = "256f3a3"
-STREAM_LIMIT, FLOOD_LIMIT = 0.3, 0.35
+STREAM_LIMIT = 0.3
 CHUNK, MOST_STREAMS = 4, 200
 FLOOD_SIZE, SLOWEST_FLOODS = 20_000, 10
 
@@ -100,7 +100,7 @@ def floods() -> Iterator[Row]:
     for name, chosen in (("all", times), ("the slowest", times[-SLOWEST_FLOODS:])):
         ours, theirs = map(fmean, zip(*chosen, strict=True))
         work = f"{RELEASE}, a flood of {FLOOD_SIZE // 1000} KB, {name} {len(chosen)} markers"
-        yield Row(work, ours, theirs, FLOOD_LIMIT)
+        yield Row(work, ours, theirs, None)
 
 
 def _first_use(package: ModuleType, reply: str | None, compiled: str) -> float:

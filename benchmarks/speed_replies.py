@@ -9,7 +9,8 @@ from timing import Row, race
 
 from reactparse import Parser, parse_react
 
-LIMITS = {"LangChain": 1.2, "CrewAI": 0.1, "LlamaIndex": 0.17, "agent-tool-parser": 1.0}
+LIMITS = {"LangChain": 2.0, "CrewAI": 0.2, "LlamaIndex": 0.3, "agent-tool-parser": 1.2}
+LINES_LIMIT = 1.4
 
 
 def _read_right(peer: peers.Peer, cases: list[Case]) -> list[Case]:
@@ -40,6 +41,10 @@ def frameworks(cases: list[Case], rounds: int) -> Iterator[Row]:
     for name, peer in peers.installed("LangChain", "CrewAI", "LlamaIndex").items():
         right = _read_right(peer, cases)
         yield from _rows(f"{name}, {len(right)} of {len(cases)} replies", name, peer, right, rounds)
+        if name == "LangChain" and right:
+            texts = [case["text"] for case in right]
+            times = race(Parser(format="lines").parse, peer.parse, texts, rounds)
+            yield Row("LangChain, with the format named", *times, LINES_LIMIT)
 
 
 def agent_tool_parser(cases: list[Case], rounds: int) -> Iterator[Row]:

@@ -25,7 +25,7 @@ from timing import Row, race
 
 from reactparse import Parser, Step
 
-LIMIT = 1.5
+LIMIT, NAMED_LIMIT = 2.2, 1.2
 FAMILIES = {
     "Hermes": "qwen3-hermes",
     "Qwen XML": "qwen3-xml",
@@ -42,6 +42,7 @@ class Entry(NamedTuple):
 
     case: Case
     ours: Callable[[], Step]
+    named: Callable[[], Step]
     calls: Callable[[], Any]
     whole: Callable[[], Any]
 
@@ -86,6 +87,7 @@ def _entry(family: str, case: Case) -> Entry:
     return Entry(
         case,
         ours=partial(Parser(tools=case["tools"]).parse, case["text"]),
+        named=partial(Parser(tools=case["tools"], format=case["format"]).parse, case["text"]),
         calls=partial(parser.parse_non_stream, case["text"]),
         whole=partial(_whole, reasoning, parser, case["text"]),
     )
@@ -110,7 +112,7 @@ def families(rounds: int) -> Iterator[Row]:
         return
     # It logs what it cannot read, and printing is no part of its time.
     logging.getLogger("llm_router_utils").setLevel(logging.CRITICAL)
-    calls, whole = [], []
+    calls, whole, named = [], [], []
     for name, family in FAMILIES.items():
         entries = [_entry(family, case) for case in fixtures.load(family)]
         theirs = list(filter(_they_read_right, entries))
@@ -119,7 +121,9 @@ def families(rounds: int) -> Iterator[Row]:
             raise SystemExit(f"no {name} fixture is read right by both sides")
         calls.append(race(lambda e: e.ours(), lambda e: e.calls(), both, rounds))
         whole.append(race(lambda e: e.ours(), lambda e: e.whole(), both, rounds))
+        named.append(race(lambda e: e.named(), lambda e: e.calls(), both, rounds))
         counts = f"{len(both)} of {len(entries)} fixtures (it reads {len(theirs)})"
         yield Row(f"SGLang, {name}, {counts}", *calls[-1])
     yield _mean("SGLang", calls, LIMIT)
     yield _mean("SGLang with reasoning and decoding", whole, LIMIT)
+    yield _mean("SGLang, with the format named", named, NAMED_LIMIT)

@@ -16,14 +16,14 @@ from reactparse import Action, Call, Dialect, Final, Parser, Unknown, from_dict,
 
 def test_public_names():
     assert reactparse.__all__ == [
-        *("Action", "AnswerDelta", "Call", "CallDelta", "Dialect", "Final", "Parser", "Part"),
-        *("Reset", "Step", "Stream", "ThoughtDelta", "Tool", "Turn", "Unknown"),
+        *("Action", "AnswerDelta", "Call", "CallDelta", "Dialect", "Final", "Format", "Parser"),
+        *("Part", "Reset", "Step", "Stream", "ThoughtDelta", "Tool", "Turn", "Unknown"),
         *("from_dict", "parse_react", "repair_json"),
     ]
     members = {
         "Action": "arguments as_tuple calls format guessed input kind repairs text thought to_dict tool",
         "Call": "arguments input raw span tool",
-        "Parser": "astream dialect parse replace split stream tools trace",
+        "Parser": "astream dialect format parse replace split stream tools trace",
         "Stream": "close feed",
         "Tool": "description from_function function name parameters",
     }

@@ -7,7 +7,7 @@ import shlex
 import pytest
 from support import PAGES, ROOT, code_blocks
 
-from reactparse import parse_react
+from reactparse import Format, parse_react
 from reactparse._core.results.repairs import GUESSES, REPAIRS
 from reactparse.cli import main
 
@@ -32,13 +32,24 @@ def test_the_command_line_example(capsys, monkeypatch):
 
 
 def test_every_format_in_the_tables_is_read():
-    rows = re.findall(
-        r"(?m)^\| .* \| (?:`` (.*) ``|`(.*)`) \|$", (ROOT / "docs/formats.md").read_text("utf-8")
-    )
+    page = (ROOT / "docs/formats.md").read_text("utf-8").partition("## Lines")[2]
+    rows = re.findall(r"(?m)^\| .* \| (?:`` (.*) ``|`(.*)`) \|$", page)
     assert len(rows) > 30
     for fenced, plain in rows:
         reply = (fenced or plain).replace("⏎", "\n").replace("\\|", "|")
         assert getattr(parse_react(reply, ["tide"]), "tool", None) == "tide", reply
+
+
+def test_the_table_of_models_names_each_format_beside_an_example_of_it():
+    page = (ROOT / "docs/formats.md").read_text("utf-8").partition("## Model tags")[2]
+    listed = {"lines", "json"}
+    for names, fenced, plain in re.findall(
+        r"(?m)^\| [^|]* \| (`.*?`) \| (?:`` (.*) ``|`(.*)`) \|$", page
+    ):
+        reply = (fenced or plain).replace("⏎", "\n").replace("\\|", "|")
+        listed.update(names := re.findall("`(.*?)`", names))
+        assert getattr(parse_react(reply, ["tide"], format=names[0]), "tool", "") == "tide", reply
+    assert listed == set(Format.names())
 
 
 def test_the_repair_codes_are_documented():

@@ -10,13 +10,13 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
-from reactparse._core.syntax.families import FAMILIES
 from support import ROOT, code_blocks
 from work import GUARDED, growth
 
 import reactparse
 from reactparse._core.engine.chain import CHAIN
-from reactparse._core.lexer.tokens import token_after
+from reactparse._core.lexer.tokens import tokens_of
+from reactparse._core.syntax.tolerance import rows_for
 
 PACKAGE = Path(reactparse.__file__).parent
 PAGE = ROOT / "docs/architecture.md"
@@ -74,18 +74,18 @@ def test_the_page_shows_the_chain():
     assert re.findall(r"`(read_\w+)`", table) == [reader.__name__ for reader, _ in CHAIN]
 
 
-def test_a_family_is_one_row(changed):
+def test_a_family_is_one_format(changed):
     row = code_blocks(PAGE, "py")[0]
     call = "[CALL]tide[WITH]<arg name=port>Cork</arg>[/CALL]"
     reply = f"[PONDER]Action: no[x][/PONDER]Let me see.{call}"
     assert reactparse.parse_react(reply).kind == "unknown"
-    parser = changed("syntax/families.py", "FAMILIES = (\n", f"FAMILIES = (\n{row},").Parser()
+    parser = changed("syntax/catalogue.py", "FAMILIES = (\n", f"FAMILIES = (\n{row},").Parser()
     wanted = ("action", "tide", {"port": "Cork"})
 
     step = parser.parse(reply)
     assert (step.as_tuple(), step.repairs) == (wanted, ("reasoning",))
     assert parser.parse(reply[:-14]).reason == "truncated"
-    assert parser.parse("Final Answer: Noon.[DONE]").answer == "Noon."  # not the shortcut's, now
+    assert parser.parse("Final Answer: Noon.[DONE]").answer == "Noon."
 
     for ending in ("[SEEN]", "[DONE]"):
         chunks = iter(reply + ending + " made up" * 9)
@@ -102,7 +102,7 @@ def test_a_family_is_one_row(changed):
     ]
 
 
-@pytest.mark.parametrize("row", FAMILIES, ids=lambda row: row.name)
+@pytest.mark.parametrize("row", rows_for(None))
 def test_the_lexer_can_read_a_row(row):
     assert row.body in ("", "text", "code", "command", "keyed")
     assert not row.argument or "{key}" in row.argument[0], "an argument's opener needs {key}"
@@ -110,8 +110,8 @@ def test_the_lexer_can_read_a_row(row):
         pair = getattr(row, field)
         assert isinstance(pair, tuple), f"{field} must be a tuple, even of one delimiter"
         for opener in pair[:1]:
-            written = opener.format(name="tide", key="port", _="")
-            _, token, name, _ = token_after(written + "{", 0)
+            written = opener.format(name="tide", key="port", _=" 1")
+            _, token, name, _ = tokens_of(None).after(written + "{", 0)
             assert token and token.text == opener, f"{opener} is not found, or another hides it"
             assert name == ("tide" if "{name}" in opener else "port" * ("{key}" in opener))
 

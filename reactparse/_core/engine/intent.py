@@ -55,6 +55,8 @@ def _is_in_a_sentence(found: Candidate, source: Source, body: Body, mark: Mark) 
     before = line_before(text, found.start).removesuffix("```json").strip(" \t`*")
     if mark.role == "json" and before.endswith(">") and is_quoted(text, found.start, 0):
         return True  # the quotes hid the tag, but not the step in it
+    if _follows_a_quoted_opener(source, found.start):
+        return True
     if not before or before.endswith(_FULL_STOPS) or found.start == body.start:
         return found.answer is None and _LOWER_CASE_WORDS.match(text, found.end) is not None
     # A model seldom writes its own tokens in a sentence, and a sentence has spaces around a tag.
@@ -66,6 +68,17 @@ def _is_in_a_sentence(found: Candidate, source: Source, body: Body, mark: Mark) 
         return before[-1] not in ":：>}];-"
     ends_the_sentence = text.startswith(".", found.end) and before[-1].isalpha()
     return ends_the_sentence and found.answer is None
+
+
+def _follows_a_quoted_opener(source: Source, pos: int) -> bool:
+    """A quotation mark hides the tag that it stands against, but not the lines under that."""
+    text = source.text
+    end = skip_space_back(text, pos)
+    start = text.rfind("<", max(0, end - 60), end)
+    if start < 1 or text[start - 1] not in "`\"'" or text.endswith("``", 0, start):
+        return False
+    _, token, _, after = source.tokens.after(text, start)
+    return token is not None and token.role == "call" and after == end
 
 
 def _is_glued(text: str, found: Candidate) -> bool:
@@ -118,7 +131,8 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
     for start in {round_start, decision.start}:
         if sentence := disowning_lead(text, start):
             repairs.add("example", sentence)
-    if _BLOCK_QUOTE.match(line_before(text, decision.start) + text[decision.start]):
+    ornament = text[decision.start] if decision.format != "tags" else ""  # a label's own
+    if _BLOCK_QUOTE.match(line_before(text, decision.start) + ornament):
         repairs.add("talked_about")
     if _is_wrapped(decision, source):
         repairs.add("talked_about")

@@ -127,20 +127,12 @@ def make_settings(tools: Iterable[Any] | None, options: Options) -> Settings:
     settings.prefer = _one_of("prefer", get("prefer", "first"), "first", "final")
     plain_text = get("plain_text", "final" if format and not format.answer else "unknown")
     settings.plain_text = _one_of("plain_text", plain_text, "unknown", "final")
-    settings.thinking = _thinking(get("thinking"), format)
+    thinking = _one_of("thinking", get("thinking"), None, False, True)
+    settings.thinking = format.thinking if format and thinking is None else thinking
     settings.default_tool = _default_tool(get("default_tool"), settings)
     settings.rules = _rules(get("rules", ()), settings.default_tool is not None)
     settings.max_chars = check_count("max_chars", get("max_chars", 4_000_000))
     return settings
-
-
-def _thinking(given: object, format: Format | None) -> bool | None:
-    thinking: bool | None = _one_of("thinking", given, None, False, True)
-    if not format or format.reasoning:
-        return format.thinking if format and thinking is None else thinking
-    if thinking:
-        raise ValueError(f"thinking=True needs reasoning, which {format.name!r} does not have")
-    return False
 
 
 def _default_tool(name: object, settings: Settings) -> str | None:

@@ -122,7 +122,7 @@ class _Lines(_Stage):
             value, end = read_valid(raw, 0, settings.max_depth) or (None, 0)
             if end < len(raw):
                 return None
-        elif "\n" in raw or self._has_mark(INPUT_TEXT, raw):
+        elif "\n" in raw or "(" in raw or "[" in raw or self._has_mark(INPUT_TEXT, raw):
             return None
         elif says_no_input(raw) or is_left_open(raw):
             return None

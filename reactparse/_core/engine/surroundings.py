@@ -228,4 +228,4 @@ def ends_in_closer(source: Source, also: str = "\0") -> bool:
     _, token, _, after = source.tokens.after(text, max(start, 0))
     if token and after == end:
         return token.closes_call or token.role == "end"
-    return text.endswith(('"}', "'}", '"}\n```', also), 0, end)
+    return text.endswith(('"}', "'}", '"}\n```', also, *source.tokens.call_closers), 0, end)

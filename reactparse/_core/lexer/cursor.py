@@ -17,6 +17,7 @@ _CLAUSE_END = lazy(r"[.!?,。！？，]")
 _SENTENCE_ENDS = tuple(".!?:;。！？：；…\"'”)]}）>-—,，")
 _JUDGED_TOKENS = frozenset({"think", "unthink", "turn", "end"})
 _WORDS_GO_ON = lazy(r" (?:tags?|tokens?|blocks?|and|or)\b")
+_WORD_BEFORE, _WORD_AFTER = lazy(r"[A-Za-z] "), lazy(r" [a-z]")
 _GOES_ON = lazy(r"[ \t]{0,9}[a-z,.;)]|[ \t\r\n]{0,40}\Z")
 
 
@@ -151,13 +152,20 @@ class Cursor:
             self.reasoning = None if is_word else mark.token.closer
             return not is_word
         if role == "unthink":
-            if not self._lone_closers or example or (self._decided and is_mention(self.text, mark)):
+            if not self._lone_closers or example or self._is_mention(mark):
                 return False
             mark.role, self._body, self._decided = "restart", mark.end, False
             self.leave_fence()
         elif role == "turn" and self._opens_reply(mark):
             self._body = mark.end
         return role != "end" or not is_struck_out(self.text, mark)
+
+    def _is_mention(self, closer: Mark) -> bool:
+        """Before any decision, it takes a word on each side: "the tag </think> ends it"."""
+        if self._decided:
+            return is_mention(self.text, closer)
+        after_a_word = _WORD_BEFORE.search(self.text, max(0, closer.start - 2), closer.start)
+        return bool(after_a_word and _WORD_AFTER.match(self.text, closer.end))
 
     def _opens_fence(self, mark: Mark, fence: Fence) -> bool:
         if not self.context.fence:

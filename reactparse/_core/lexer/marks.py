@@ -162,10 +162,10 @@ class Lexer:
                 if (head := found[1]) and (label := self._labels[head]):
                     return label_mark(text, label, pos, False)
                 mark = self._other_line(text, pos, kind, not head)
+            elif first == "<" and (mark := self._tag(text, start, found[0], floor)):
+                return mark
             elif first in self._triggers.odd and (mark := self._token(text, start, first, floor)):
                 return mark
-            elif first == "<":
-                mark = self._tag(text, start, found[0], floor)
             elif first == ":" or first == "：":
                 mark = self._inline_label(text, start, floor)
             elif first == "{" or first == "｛":
@@ -216,7 +216,7 @@ class Lexer:
 
     def _token(self, text: str, pos: int, written: str, floor: int) -> Mark | None:
         _, token, name, end = self.tokens.at(text, pos, written)
-        if not token:
+        if not token or (token.start == "<" and not self._is_a_tools_tag(token, name)):
             return None
         inline = pos > 0 and text[pos - 1] != "\n"
         if inline and text[pos - 1] in " \t":
@@ -227,6 +227,10 @@ class Lexer:
         mark.token = token
         mark.name = name
         return mark
+
+    def _is_a_tools_tag(self, token: Token, name: str) -> bool:
+        """In a format such as `<$name>`, only the name tells a call from any other tag."""
+        return token.role == "call" and not (self._is_tool and not self._is_tool(name))
 
     def _other(self, text: str, pos: int, end: int) -> tuple[Mark | None, int]:
         """A list or a fence; and where to go on if it is neither."""

@@ -243,6 +243,8 @@ class Payload:
             return True
         if token.special or role == "code":
             return token.special
+        if role == "call" and self._lexer.tokens.is_named and opener.token:
+            return not opener.token.closers  # nothing else ends this message
         # An XML tag could be the payload's own markup.
         if self._answer:
             return role == "call" and not mark.inline and opener.tentative

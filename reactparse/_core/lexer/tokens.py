@@ -63,7 +63,8 @@ def _tokens_in(rows: list[Syntax], words_slip: bool) -> dict[str, Token]:
         if (pair := getattr(row, kind))
     ]
     for row, kind, opener, closers in pairs:
-        add(opener, _OPENER_ROLES.get(kind, kind), row, closers)
+        token = add(opener, _OPENER_ROLES.get(kind, kind), row, closers)
+        token.special |= kind == "answer" and not closers  # it opens a message, as a channel does
     for row in rows:
         for role, texts in (("turn", row.turns), ("end", row.ends)):
             for text in texts:
@@ -72,7 +73,7 @@ def _tokens_in(rows: list[Syntax], words_slip: bool) -> dict[str, Token]:
             add(row.reasoning[1], "unthink", row)
     for row, kind, opener, closers in pairs:
         for closer in closers:
-            if not PLACEHOLDER.search(closer) and closer[0] != "`":
+            if not PLACEHOLDER.search(closer) and closer[0] != "`" and len(closer) > 1:
                 add(closer, "close", row).closes_call |= kind in ("call", "section", "argument")
         start = tokens[opener].start
         if kind in ("call", "argument") and len(start) > 1 and start not in tokens:
@@ -156,6 +157,10 @@ class Tokens:
     def reasoning_closer(self) -> re.Pattern[str]:
         """What ends reasoning that the prompt opened."""
         return any_of(self.reasoning_closers)
+
+    @cached_property
+    def call_closers(self) -> Delimiters:
+        return tuple(text for text, token in self.by_text.items() if token.closes_call)
 
     @cached_property
     def argument_closer(self) -> re.Pattern[str]:

@@ -173,7 +173,8 @@ def read_plain_text(source: Source, body: Body) -> Candidate | None:
     has_tools = bool(source.settings.tools and source.settings.tools.by_name)
     if has_tools and (call := _UNLISTED_CALL.fullmatch(answer.strip())):
         raise Refusal("unknown_tool", name=call[1])
-    if strange := body.strange or (has_tools and _closing_tag_of_a_tool(answer)):
+    may_be_a_call = has_tools and not source.settings.format
+    if strange := body.strange or (may_be_a_call and _closing_tag_of_a_tool(answer)):
         candidate.repairs.add("strange_token", strange)
     if body.end < len(text) and is_in_a_sentence(
         text, body.end, source.tokens.after(text, body.end)[3]

@@ -6,10 +6,10 @@ from typing import Any
 from ..results.repairs import LimitReached, Refusal
 from ..syntax.outline import Outline
 from .candidates import Literals
-from .parameters import NO_LITERAL, literal_in, untyped_value
+from .parameters import NO_LITERAL, literal_in, unescaped, untyped_value
 from .source import Source
 
-Path = tuple[str | int, ...]  # the keys and places from a call's arguments down to a value
+KeyPath = tuple[str | int, ...]  # the keys and places from a call's arguments down to a value
 _CDATA, _CDATA_END = "<![CDATA[", "]]>"
 _NONE = type(None)
 
@@ -34,7 +34,9 @@ class _RawValues:
         self._outline, self._format = outline, outline.format
         self._parameters = source.parameters_of(source.settings.names[name].tool)
 
-    def members(self, pos: int, path: Path) -> tuple[list[tuple[str | int, tuple[Any, str]]], int]:
+    def members(
+        self, pos: int, path: KeyPath
+    ) -> tuple[list[tuple[str | int, tuple[Any, str]]], int]:
         """Each argument's key, with its value and its text; and the end of the last."""
         text, outline = self._text, self._outline
         members: list[tuple[str | int, tuple[Any, str]]] = []
@@ -45,16 +47,17 @@ class _RawValues:
                 break
             self._source.count_marks()
             is_item = bool(path) and opener["key"] == "item" and list in self._kinds(path, list)
-            value, pos = self._value(opener, (*path, len(members) if is_item else opener["key"]))
-            members.append((len(members) if is_item else opener["key"], value))
+            key = len(members) if is_item else unescaped(opener["key"].strip())
+            value, pos = self._value(opener, (*path, key))
+            members.append((key, value))
         return members, pos
 
-    def _kinds(self, path: Path, *unknown: type) -> frozenset[type]:
+    def _kinds(self, path: KeyPath, *unknown: type) -> frozenset[type]:
         """The types that the tool's schema allows there; `unknown` if it does not say."""
         known = self._parameters.kinds_at(path) if self._parameters else None
         return frozenset(unknown) if known is None else known
 
-    def _value(self, opener: re.Match[str], path: Path) -> tuple[tuple[Any, str], int]:
+    def _value(self, opener: re.Match[str], path: KeyPath) -> tuple[tuple[Any, str], int]:
         text, outline = self._text, self._outline
         start, closer = opener.end() + len(outline.lead), outline.closer(opener["key"])
         if not text.startswith(outline.lead, opener.end()):
@@ -65,7 +68,7 @@ class _RawValues:
         stop = text.find(_CDATA_END + closer if in_cdata else closer, start)
         self._source.spend((stop if stop >= 0 else len(text)) - start)
         if stop < 0:
-            has_tail = outline.is_closed and outline.tail.search(text, start)
+            has_tail = outline.is_closed and outline.any_tail.search(text, start)
             raise Mismatch if has_tail or in_cdata else Refusal("truncated")
         if in_cdata:
             return (text[start + len(_CDATA) : stop], ""), stop + len(_CDATA_END + closer)
@@ -80,7 +83,7 @@ class _RawValues:
         opening = self._outline.argument_opening
         return bool(opening) and opening in written and bool(self._outline.inner.search(written))
 
-    def _nested(self, start: int, closer: str, path: Path) -> tuple[tuple[Any, str], int]:
+    def _nested(self, start: int, closer: str, path: KeyPath) -> tuple[tuple[Any, str], int]:
         members, end = self.members(start, path)
         values = {key: member[0] for key, member in members}
         is_list = list(values) == list(range(len(members)))
@@ -89,7 +92,7 @@ class _RawValues:
             raise Mismatch
         return (list(values.values()) if is_list else values, ""), end + len(closer)
 
-    def _typed(self, written: str, spelt: str | None, path: Path) -> tuple[Any, str]:
+    def _typed(self, written: str, spelt: str | None, path: KeyPath) -> tuple[Any, str]:
         """A value has the type that its tag gives it, or else the one that its schema asks for.
 
         Where either could be meant, it is a string, unless it spells null, a list or an object.

@@ -54,6 +54,10 @@ def read_tagged(source: Source, mark: Mark) -> Candidate | None:
         source.spend(pos - mark.start)
     if opener.role == "argument":
         candidate = None  # what is left of a call whose start is lost
+    elif name and opener.text.endswith("("):
+        head = _TAGGED_CALL.match(text, text.rfind(name, mark.start, pos))
+        bracket = read_bracket(source, pos - 1)
+        candidate = read_calls(source, mark, head, bracket) if head else None
     elif name:
         candidate = _named_call(source, mark, opener, name, pos, ahead, repairs)
     else:
@@ -83,7 +87,8 @@ def _check_mention(source: Source, mark: Mark, pos: int) -> None:
         if (inner and inner.role == "element") or source.settings.vocabulary.label_at(text, pos):
             return
     following = source.tokens.after(text, pos)[1]
-    ends_here = "\n" not in text[pos : pos + 200].strip() and not text.rstrip().endswith(">")
+    is_closed = text.rstrip().endswith((">", *mark.token.closers))
+    ends_here = "\n" not in text[pos : pos + 200].strip() and not is_closed
     if ends_here and not (following and following.role == "end"):
         raise Refusal("truncated")
     raise Refusal("malformed", "bad_tag", near=text[mark.start : pos + 30])

@@ -241,7 +241,7 @@ def write_hint(
         fields["how"] = how_to_write(format, dialect, language)
         if _NAMES_A_LABEL.search(hint):
             hint = say["empty" if refusal.hint == "no_answer" else "malformed"]
-        elif refusal.hint == "bad_tag":
+        elif refusal.hint in ("bad_tag", "left_open"):
             hint += " {how}"
     if tools:
         names = [*tools[:_NAMES_SHOWN], "…"] if len(tools) > _NAMES_SHOWN else tools

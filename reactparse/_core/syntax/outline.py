@@ -9,11 +9,12 @@ from functools import lru_cache
 
 from .format import Format, around_hole, cut_at
 
+_GAP_IN_LITERAL = re.compile(r"\s+|(?<=[\]>])(?=[\[<])")
 _HOLE_PATTERNS = {"index": r"\d{1,9}", "id": r"[\w.:-]{1,100}", "type": r"\w{1,20}"}
 
 
 def _loosely(literal: str) -> str:
-    return r"\s*".join(map(re.escape, literal.split()))
+    return r"\s*".join(map(re.escape, _GAP_IN_LITERAL.split(literal.strip())))
 
 
 def _pattern(pieces: list[str]) -> str:
@@ -56,6 +57,7 @@ class Outline:
         head, tail = cut_at(format.call, "arguments", "object")
         self.holds_object = format.holds_object
         self.head, self.tail = _next(_pattern(head)), _next(_pattern(tail))
+        self.any_tail = re.compile(_pattern(tail))
         self.is_closed = bool(self.tail.pattern)
         # Whether the lexer has no token to look for, so that a line of text may be a call.
         self.is_bare = not (opener.strip(" \n[") or head[0].strip())

@@ -76,6 +76,8 @@ def _call_pairs(format: Format) -> tuple[Delimiters, list[Delimiters]]:
     head, tail = cut_at(format.call, "arguments", "object")
     if format.holds_object:  # a name outside the object only repeats it
         head = ["id" if at % 2 else piece for at, piece in enumerate(head)]
+    if format.takes_keywords and ">" in head[0]:  # a tag around code, which the body reads
+        head, tail = [head[0].rpartition(">")[0] + ">"], [tail[-1].lstrip(")")]
     *outer, start = head[0].split("\n")
     if len(head) == 1 or not start.strip():
         outer, start = [], head[0]
@@ -89,7 +91,10 @@ def _call_pairs(format: Format) -> tuple[Delimiters, list[Delimiters]]:
 def _around_text(template: str, format: Format) -> Delimiters:
     opener, closer = around_hole(template)
     header = format.between[format.between.rfind("<|") :] if "<|" in format.between else ""
-    return _pair(opener.strip(), closer.removesuffix(header).strip())
+    ends_in_a_word = opener.rstrip()[-1:].isalnum()  # then it needs the white space after it
+    return _pair(
+        opener.lstrip() if ends_in_a_word else opener.strip(), closer.removesuffix(header).strip()
+    )
 
 
 def rows_of(format: Format) -> list[Syntax]:

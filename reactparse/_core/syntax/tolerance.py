@@ -12,6 +12,8 @@ OTHER_CLOSERS = {
     "</parameter>": ("</｜DSML｜>",),
 }
 _GRANITE_CLOSERS = ("Here is my response:", "Here's my response:")
+# Models of every family have been tuned to reason in these.
+_THINK_ROW = Syntax(reasoning=rows_of(LINES)[0].reasoning, prompted=True)
 _CHATML = Syntax(
     turns=("<|im_start|>assistant", "<|im_start|>"),
     others=("<|im_start|>user", "<|im_start|>system", "<|im_start|>tool"),
@@ -57,6 +59,10 @@ _EXTRA_ROWS = {
     "kimi-k2": (Syntax(reasoning=("◁think▷", "◁/think▷"), prompted=True),),
     # When the prompt has opened the answer.
     "kimi-k3": (Syntax(ends=("<|close|>response<|sep|><|close|>message<|sep|>",)),),
+    "mistral": (
+        Syntax(call=("[TOOL_CALLS]{name}[ARGS]",)),
+        Syntax(call=("[TOOL_CALLS]{name}[CALL_ID]{_}[ARGS]",)),
+    ),
     "internlm2": (Syntax(call=("<|action_start|><|interpreter|>", "<|action_end|>"), body="code"),),
     "llama3 pythonic phi4-mini": (
         Syntax(
@@ -172,9 +178,10 @@ def rows_for(format: Format | None) -> list[Syntax]:
         return [*(row for family in FAMILIES for row in rows_for(family)), *_LOOSE_ROWS]
     if is_labelled(format):  # any model may write these, and end with its own token
         ends = tuple(end for family in FAMILIES for end in family.ends)
-        return [Syntax(reasoning=rows_of(format)[0].reasoning, prompted=True, ends=ends), _CHATML]
+        return [_THINK_ROW._replace(ends=ends), _CHATML]
     is_built_in = NAMED_FORMATS.get(format.name) == format
     extras = (
         rows for names, rows in _EXTRA_ROWS.items() if format.name.startswith(tuple(names.split()))
     )
-    return [*(row for rows in extras for row in rows if is_built_in), *rows_of(format)]
+    rows = [*(row for rows in extras for row in rows if is_built_in), *rows_of(format)]
+    return rows if format.reasoning else [*rows, _THINK_ROW]
