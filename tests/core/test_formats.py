@@ -131,7 +131,8 @@ def test_a_format_of_ones_own_is_first_class():
 
 
 @pytest.mark.parametrize(
-    "reply", [HERMES, "Action: tide\nAction Input: Cork", '{"name": "tide", "arguments": {}}']
+    "reply",
+    [HERMES, 'Action: tide\nAction Input: {"port": "Cork"}', '{"name": "tide", "arguments": {}}'],
 )
 def test_a_call_in_another_syntax_is_neither_run_nor_the_answer(reply):
     step = parse_react(reply, [tide], format=OWN)

@@ -44,7 +44,7 @@ def _spell(piece: str, before: str, after: str) -> str:
     if piece == ">" and before[-1:].isalpha():
         return r"(?::\w{1,16}|)>"
     if piece == " " and not after and before[-1].isalnum():
-        return r"(?!\w)"
+        return r"(?![\w.-])"
     if piece == "[" and not after and before[-1].isalpha():
         return r"(?=\[)"  # the bracket is the body's own
     return gap + (_SPELLINGS_OF.get(piece) or re.escape(piece))
