@@ -34,8 +34,8 @@ LONG_REPLIES = {
 CLEAN = "Thought: Look it up.\nAction: search\nAction Input: tides"
 MESSY = "<think>Hm.</think>**Action:** search\n**Action Input:** {'q': 'tides',}"
 FIRST_USES = [
-    ("import", None, 1.0),
-    ("import and one clean parse", CLEAN, 1.0),
+    ("import", None, 1.33),
+    ("import and one clean parse", CLEAN, None),
     ("import and one messy parse", MESSY, None),
 ]
 

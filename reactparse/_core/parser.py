@@ -1,15 +1,14 @@
 """`Parser` and `parse_react`: the way in.
 
-Streams, splitting and traces are imported on first use, since most programs need none of them.
+The engine, streams and traces are imported on first use, which halves the time of the import.
 """
 
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 from .engine.exact import exactly
 from .engine.options import KeywordOptions, Options, make_settings
-from .engine.outcome import read_reply
-from .engine.strict import strict_stage
 from .readers.settings import Settings
 from .results.steps import Step
 from .syntax.dialects import Dialect
@@ -44,9 +43,7 @@ class Parser:
     max_chars, max_depth: past these, a reply is Unknown at once
     """
 
-    __slots__ = ("_options", "_settings", "_strict_stage")
     _settings: Settings
-    _strict_stage: Callable[[str], Step | None]
     _options: dict[str, Any]
 
     def __init__(
@@ -62,7 +59,6 @@ class Parser:
         kept["tools"] = settings.tools and tuple(settings.tools.by_name.values())
         object.__setattr__(self, "_settings", settings)
         object.__setattr__(self, "_options", kept)
-        object.__setattr__(self, "_strict_stage", strict_stage(settings))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Parser is immutable: use parser.replace(...) for a changed copy")
@@ -105,8 +101,14 @@ class Parser:
         """Read one reply. `truncated` says that the model hit its token limit."""
         return (not truncated and self._strict_stage(text)) or self._read(text, truncated)
 
+    @cached_property
+    def _strict_stage(self) -> Callable[[str], Step | None]:
+        from .engine.strict import strict_stage
+
+        return strict_stage(self._settings)
+
     def _read(self, text: str, truncated: bool) -> Step:
-        return read_reply(text if type(text) is str else _checked(text), self._settings, truncated)
+        return _engine()(text if type(text) is str else _checked(text), self._settings, truncated)
 
     def split(self, text: str, *, truncated: bool = False) -> "list[Part]":
         """What each piece of the reply is, in the reading of `parse`. They join to the reply."""
@@ -166,6 +168,13 @@ class Parser:
         from .trace import read_trace
 
         return list(read_trace(_checked(text), self._settings))
+
+
+@cache
+def _engine() -> Callable[[str, Settings, bool], Step]:
+    from .engine.outcome import read_reply
+
+    return read_reply
 
 
 def _rebuild(options: dict[str, Any]) -> Parser:

@@ -20,6 +20,8 @@ LAYOUTS = [
     (None, "Thought: Look it up.\nAction: search\nAction Input: tides in Cork"),
     (None, ' I will look it up.\nAction: search\nAction Input: {"query": "tides"}'),
     (None, "Action: search\nAction Input: tides"),
+    (None, '\nI must look.\n\nAction: \nWeb Search\n\nAction Input: \n"tides in Cork"'),
+    (None, "Thought:\nLoad it.\nAction: search\nAction Input: rows = load('tides')\nrows[0]"),
     (None, "Thought: Done.\n\nFinal Answer: The tides are high."),
     (None, "Final Answer: Two tides.\nThe second of them comes in at about six in the evening."),
     ("lines", "Thought: Look it up.\nAction: search\nAction Input: tides"),

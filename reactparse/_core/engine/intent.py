@@ -29,6 +29,7 @@ _QUOTE_AROUND = lazy(r'''(?:("""|~~(?<!~~~))|(<!--)|<([a-z]{3,20})>)\s{0,9}\Z'''
 _BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
 _ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
 _DISOWNED = lazy(DISOWNED)
+_WARNING_REACH = 60  # a warning ends its sentence, and is short
 _BLOCK_REACH = 10_000  # characters back to the fence that opened a block
 _FULL_STOPS, _LEAD_COLONS = tuple(".!?。！？"), (":", "：")
 
@@ -174,12 +175,15 @@ def _past_thought_marks(source: Source, pos: int) -> int:
 def disowning_lead(text: str, start: int) -> str:
     """The sentence before `start`, if it presents what follows as an example or warns of it."""
     before = text[max(0, start - LOOK_BACK) : start]
-    lead = _FENCE_OPENER.sub("", before.rstrip(" \t\r\n>*[")).rstrip(" \t\r\n>*`")
-    sentence = _SENTENCE_BREAK.split(lead[:-1])[-1] + lead[-1:]
+    lead = before.rstrip(" \t\r\n>*[")
+    if "```" in lead or "~~~" in lead:
+        lead = _FENCE_OPENER.sub("", lead)
+    lead = lead.rstrip(" \t\r\n>*`")
     runs_into_it = "\n" not in before[len(lead) :] and not lead.endswith(_FULL_STOPS)
-    if lead.endswith(_LEAD_COLONS) or runs_into_it:
-        return sentence if _ONLY_SHOWN.search(sentence) else ""
-    return sentence if _WARNED_AGAINST.search(sentence) else ""
+    leads_on = runs_into_it or lead.endswith(_LEAD_COLONS)
+    last = lead if leads_on else lead[-_WARNING_REACH:]
+    sentence = _SENTENCE_BREAK.split(last[:-1])[-1] + last[-1:]
+    return sentence if (_ONLY_SHOWN if leads_on else _WARNED_AGAINST).search(sentence) else ""
 
 
 def identity(call: Call) -> str:

@@ -1,7 +1,7 @@
 """The strict stage: a reply that is all in the plain layout of one format needs no walk.
 
 That format is the parser's, or else `lines`. This is no second opinion: it takes a reply only if
-the lexer's own pattern finds nothing in its free text, and names and values are judged by the
+the lexer finds no mark in its free text, and names and values are judged by the
 walk's own functions. All else is left to the walk.
 """
 
@@ -10,11 +10,13 @@ import re
 from collections.abc import Callable
 
 from ..json.valid import read_valid
-from ..lexer.marks import ANSWER_TEXT, INPUT_TEXT, OPEN_TEXT
+from ..lexer.labels import Label
+from ..lexer.marks import ANSWER_TEXT, INPUT_TEXT, OPEN_TEXT, START, label_mark
+from ..readers.action_line import ActionLine
 from ..readers.answers import step_in
 from ..readers.candidates import EXPLICIT, Candidate, Written
 from ..readers.formatted import formatted_calls
-from ..readers.inputs import is_left_open, says_no_input
+from ..readers.inputs import read_text_input
 from ..readers.settings import Settings
 from ..readers.source import Source
 from ..results.repairs import GUESSES, Refusal, Repairs
@@ -22,10 +24,16 @@ from ..results.steps import Action, Final, Step
 from ..syntax.dialects import written_labels
 from ..syntax.format import around_hole
 from ..syntax.outline import Outline
+from ..text.patterns import lazy
 from .decide import decide
 from .intent import disowning_lead, first_repeat
 from .walk import LOG
 
+_LINES = (
+    r"\n?(?: ?(?:{thought}\s?)?(?P<thought>[^\W\d_].*)\n+)??"
+    r"(?:(?P<action>{action})[ ]?\n?(?P<name>[^\W\d][\w .-]{{0,60}})\n+(?P<input>{input})|{final})"
+    r"[ ]?\n?(?=[\w{{(\"])"
+)
 _MAX_LENGTH = 8_000  # beyond this, the fixed costs of a walk no longer matter
 
 
@@ -51,9 +59,6 @@ class _Stage:
     def _step(self, text: str) -> Step | None:
         raise NotImplementedError
 
-    def _has_mark(self, kind: int, free_text: str) -> bool:
-        return self._settings.lexer.triggers(kind).search(free_text) is not None
-
     def _judged(self, text: str, thought: str, found: Candidate) -> Step | None:
         found.rank = EXPLICIT
         if not decide(found, self._settings) or found.failure or found.end < len(text):
@@ -75,63 +80,74 @@ class _Lines(_Stage):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        own = written_labels(settings.dialect)
-        words = {role: re.escape(label) + " ?" for role, label in own.items()}
-        self._layout = re.compile(
-            r"(?:(?: ?{thought})?([^\n]*)\n+)??"
-            r"(?:(){action}([^\W\d][\w.-]*)\n{input}|{final})(?=[\w{{])".format(**words)
-        ).match
-        meanings = {role: settings.vocabulary.label_at(own[role], 0) for role in own}
-        if any(not one or one.everyday or one.role != role for role, one in meanings.items()
-               if role in ("thought", "action", "input", "final")):  # fmt: skip
-            self._max_length = -1
+        words = written_labels(settings.dialect)
+        self._labels: dict[str, Label] = {}
+        for role in ("thought", "action", "input", "final"):
+            label = settings.vocabulary.label_at(words[role], 0)
+            if label and label.role == role and not label.everyday:
+                self._labels[role] = label
+            else:
+                self._max_length = -1  # the caller has given this word another meaning
+        self._layout = lazy(_LINES.format(**{role: re.escape(words[role]) for role in words}))
 
     def _step(self, text: str) -> Step | None:
-        if not (layout := self._layout(text)):
+        layout = self._layout.match(text)
+        if not layout or not self._is_prose(text, *layout.span("thought")):
             return None
-        thought, _, name = layout.groups("")
-        if thought and not self._is_prose(text, *layout.span(1)):
-            return None
-        value = text[layout.end() :]
-        found = (
-            self._call(text, name, value, layout.start(2)) if name else self._answer(text, value)
-        )
-        return self._judged(text, thought.strip(), found) if found else None
+        found = self._call(text, layout) if layout["name"] else self._answer(text, layout.end())
+        return self._judged(text, (layout["thought"] or "").strip(), found) if found else None
 
     def _is_prose(self, text: str, start: int, end: int) -> bool:
-        line, lexer = text[start:end], self._settings.lexer
-        if "`" in line or not line.lstrip(" ")[:1].isalpha():
+        lexer = self._settings.lexer
+        if start < 0:
+            return True
+        line = text.rfind("\n", 0, start) + 1
+        if not text[line:start].strip() and lexer.at_line(text, line):
             return False
-        if not start and lexer.at_line(text, 0):
-            return False
-        trigger = lexer.triggers(OPEN_TEXT).search(text, start)
-        return not trigger or trigger.start() >= end
+        return not lexer.next(text, start, end, OPEN_TEXT) and "``" not in text[start:end]
 
-    def _answer(self, text: str, answer: str) -> Candidate | None:
-        if self._has_mark(ANSWER_TEXT, answer) or step_in(answer, self._settings):
+    def _answer(self, text: str, start: int) -> Candidate | None:
+        answer, settings = text[start:], self._settings
+        if self._has_mark(text, start, ANSWER_TEXT) or "final_answer" in answer:
             return None
-        if self._settings.vocabulary.label_at(answer, 0):
+        if settings.vocabulary.label_at(answer, 0) or step_in(answer, settings):
             return None
-        if "\n" in answer and ("final_answer" in answer or len(answer) - answer.rfind("\n") < 42):
-            return None  # its last line may be what a stop word left
         return Candidate("lines", answer, len(text), False, Repairs())
 
-    def _call(self, text: str, name: str, raw: str, start: int) -> Candidate | None:
-        settings, value = self._settings, None
-        if raw[0] == "{":
-            value, end = read_valid(raw, 0, settings.max_depth) or (None, 0)
-            if end < len(raw):
-                return None
-        elif "\n" in raw or "(" in raw or "[" in raw or self._has_mark(INPUT_TEXT, raw):
+    def _call(self, text: str, layout: re.Match[str]) -> Candidate | None:
+        settings, name, start = self._settings, layout["name"], layout.end()
+        if not settings.names[name].is_plain or (" " in name and settings.default_tool):
             return None
-        elif says_no_input(raw) or is_left_open(raw):
+        if settings.vocabulary.label_at(text, layout.start("name")):
             return None
-        if not settings.names[name].is_plain or name in raw:  # the input may restate the call
-            return None
-        call = Written(name, raw, (start, len(text)), value)
-        found = Candidate("lines", [call], len(text), True, Repairs())
-        found.start = start
+        if text[start] == "{":
+            value, end = read_valid(text, start, settings.max_depth) or (None, 0)
+            call = Written(name, text[start:], (layout.start("action"), end), value)
+            found = Candidate("lines", [call], end, True, Repairs()) if end else None
+        else:
+            found = self._with_text(text, layout)
+        if found:
+            found.start = layout.start("action")
         return found
+
+    def _with_text(self, text: str, layout: re.Match[str]) -> Candidate | None:
+        start, span = layout.end(), (layout.end("input"), layout.end(), len(text))
+        if self._has_mark(text, start, INPUT_TEXT) or text.startswith("json", start):
+            return None
+        source, repairs = Source(text, self._settings), Repairs()
+        action = label_mark(text, self._labels["action"], layout.start("action"), False)
+        opener = label_mark(text, self._labels["input"], layout.start("input"), False)
+        given = read_text_input(source, opener, START, span, False, repairs)
+        line = ActionLine(source, action, layout.start("name"), opener)
+        return line.call(layout["name"], opener, given, repairs)
+
+    def _has_mark(self, text: str, start: int, kind: int) -> bool:
+        """What a stop word leaves of a label is one too."""
+        settings, last_line = self._settings, text.rfind("\n", start - 1) + 1
+        if last_line and settings.vocabulary.is_stub(text[last_line:]):
+            return True
+        has_fence = "``" in text or "~~~" in text
+        return has_fence or bool(settings.lexer.next(text, start - 1, len(text), kind))
 
 
 class _Delimited(_Stage):
@@ -146,7 +162,9 @@ class _Delimited(_Stage):
         start, thought = 0, ""
         if self._opener and text.startswith(self._opener):
             thought, closer, rest = text[len(self._opener) :].partition(self._closer)
-            if not closer or self._has_mark(ANSWER_TEXT, thought) or "`" in thought:
+            if not closer or "`" in thought:
+                return None
+            if self._settings.lexer.next(thought, 0, len(thought), ANSWER_TEXT):
                 return None
             start = len(text) - len(rest)
         source = Source(text, self._settings)

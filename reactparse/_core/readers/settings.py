@@ -7,8 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..lexer.labels import Vocabulary
-from ..lexer.marks import Lexer
-from ..lexer.tokens import tokens_of
 from ..results.steps import Step
 from ..syntax.catalogue import JSON_STEPS
 from ..syntax.dialects import Dialect
@@ -19,6 +17,7 @@ from ..text.memo import Memo
 from ..tools.names import Name, resolve_name
 
 if TYPE_CHECKING:
+    from ..lexer.marks import Lexer
     from ..tools.toolbox import Toolbox
 
 _NO_LABELS = Vocabulary(())
@@ -55,7 +54,10 @@ class Settings:
         self.reads_bare = outline.is_bare if outline else format in (None, JSON_STEPS)
 
     @cached_property
-    def lexer(self) -> Lexer:
+    def lexer(self) -> "Lexer":
+        from ..lexer.marks import Lexer
+        from ..lexer.tokens import tokens_of
+
         call_line = self.outline.call_line if self.outline else ""
         return Lexer(self.vocabulary, tokens_of(self.format), self.find_tool, call_line)
 

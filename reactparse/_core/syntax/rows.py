@@ -91,10 +91,8 @@ def _call_pairs(format: Format) -> tuple[Delimiters, list[Delimiters]]:
 def _around_text(template: str, format: Format) -> Delimiters:
     opener, closer = around_hole(template)
     header = format.between[format.between.rfind("<|") :] if "<|" in format.between else ""
-    ends_in_a_word = opener.rstrip()[-1:].isalnum()  # then it needs the white space after it
-    return _pair(
-        opener.lstrip() if ends_in_a_word else opener.strip(), closer.removesuffix(header).strip()
-    )
+    ends_a_word = opener[-1:].isspace() and opener.rstrip()[-1:].isalnum()  # ">>>all" is no prefix
+    return _pair(opener.strip() + " " * ends_a_word, closer.removesuffix(header).strip())
 
 
 def rows_of(format: Format) -> list[Syntax]:

@@ -1,4 +1,4 @@
-"""Where a quote in prose or code ends. (JSON has its own settings to tell by.)"""
+"""Where a quote in prose or code ends. (JSON has its own grammar to tell by.)"""
 
 from .patterns import LOOK_BACK, lazy
 

@@ -30,7 +30,8 @@ def is_unfinished(raw: str) -> bool:
         on_an_outer_line = quote < len(first) or quote >= len(raw) - len(last)
         if on_an_outer_line and not raw.startswith(('"""', "'''"), quote):
             return True
-    return _is_deep(raw) and not _STARTS_INSIDE_A_BLOCK.match(raw)
+    may_be_open = "(" in raw or "{" in raw or '"""' in raw or "'''" in raw
+    return may_be_open and _is_deep(raw) and not _STARTS_INSIDE_A_BLOCK.match(raw)
 
 
 def _is_deep(raw: str) -> bool:
