@@ -9,7 +9,7 @@ from typing import Literal
 from .._core.engine.options import find_dialect, find_format
 from .._core.json.escapes import has_doubtful_escape
 from .._core.parser import Parser
-from .._core.results.hints import how_to_write
+from .._core.results.hints import how_to_answer, how_to_call
 from .._core.results.repairs import GUESSES
 from .._core.results.steps import Action, Final, Step
 from .._core.syntax.catalogue import JSON_STEPS
@@ -160,8 +160,9 @@ class Form:
     def _how(self, can_call: bool, tools: Sequence[Tool] | None) -> str:
         words = self.wording
         if self.format:
-            shown = how_to_write(self.format, self.dialect, self._language, can_call).strip()
-            return "\n".join([shown, *[words.waiting.format(**self.labels)] * can_call])
+            calling = how_to_call(self.format, self._language) + words.waiting.format(**self.labels)
+            answering = how_to_answer(self.format, self.dialect, self._language).strip()
+            return f"{calling}\n{answering}" if can_call else answering
         rules = [words.steps, words.answering.get(self.style, words.answering["lines"])]
         if can_call:
             rules[1:1] = [words.calling[self.style], words.waiting]

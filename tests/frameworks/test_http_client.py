@@ -9,6 +9,7 @@ from chat_server import HALF_A_CALL, Reply, native
 from mending import BAD_CALL, CALL, CORK, QUESTION, TOOLS, ask_in_each_way, merged  # noqa: F401
 from support import ROOT, code_blocks
 
+from reactparse import Format, Parser
 from reactparse.adapters.openai import async_http_client, http_client
 
 
@@ -401,3 +402,15 @@ def test_wrong_options_raise_at_once():
         http_client(max_retries=-1)
     with pytest.raises(TypeError, match="strikt"):
         async_http_client(strikt=True)
+
+
+def test_a_format_of_ones_own(ask):
+    own = Format("own", call="[CALL]$name $arguments[/CALL]", reasoning="[HM]$text[/HM]")
+    options = {"parser": Parser(format=own)}
+    got = ask('[HM]Look.[/HM]One moment.[CALL]tide {"port": "Cork"}[/CALL]', options=options)
+    assert (got.content, got.reasoning, got.calls) == ("One moment.", "Look.", CORK)
+    assert ask("Final Answer: a label.", options=options).content == "Final Answer: a label."
+    sent = Reply({"tool_calls": [native('{"port": "Cork"}', id="abcdefghi")]}, "tool_calls")
+    assert ask(sent, options=options).calls == CORK
+    got = ask(CALL, CALL, CALL, options=options)
+    assert (got.calls, "other_format" in got.step.repairs) == ([], True)

@@ -33,6 +33,17 @@ def test_files_read_like_clean_ones(run, mark, encoding, newline):
     assert "成都" in out
 
 
+def test_a_format_is_a_name_or_a_file(run, tmp_path):
+    path = tmp_path / "own.json"
+    path.write_text('{"name": "own", "call": "«$name $arguments»"}', "utf-8-sig")
+    status, out, _ = run('«tide {"port": "Cork"}»', "--format", str(path))
+    assert (status, from_dict(json.loads(out))) == (0, act("tide", {"port": "Cork"}))
+    assert json.loads(run("At noon.", "--format", "hermes")[1])["answer"] == "At noon."
+    path.write_text('{"name": "own", "call": "$name"}')
+    assert "needs $arguments" in run("", "--format", str(path))[2]
+    assert "did you mean hermes" in run("", "--format", "hermez")[2]
+
+
 def test_standard_input_and_output_are_utf8_in_any_locale():
     done = subprocess.run(
         [sys.executable, "-m", "reactparse"],

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from reactparse import Action, Call, Final, Format, Parser
+from reactparse.agent import Agent
 from reactparse.prompts import render
 
 MADE_UP = [
@@ -92,6 +93,21 @@ def test_streams_parts_and_cuts_follow_the_format(format):
         assert cut.kind == "unknown" or cut.calls == calls[: len(cut.calls)], text[:size]
         cut = parser.parse(text[:size])
         assert cut.kind != "action" or cut.calls == calls[: len(cut.calls)], text[:size]
+
+
+@pytest.mark.parametrize("format", FORMATS, ids=lambda format: format.name)
+def test_the_agent_shows_the_format_and_follows_it(format):
+    def tide(port: str):
+        return f"Noon at {port}"
+
+    def model(messages, stop):
+        prompts.append("\n".join(message["content"] for message in messages))
+        return render(steps[len(prompts) - 1], format=format)
+
+    prompts, steps = [], [Action((Call("tide", {"port": "Cork"}),)), Final("At noon.")]
+    assert Agent(model, [tide], parser=Parser(format=format)).run("When?").answer == "At noon."
+    assert format.call.partition("$")[0].strip() in prompts[0]
+    assert "Noon at Cork" in prompts[1] and len(prompts) == 2
 
 
 def test_a_raw_value_cannot_hold_its_own_closer():

@@ -208,13 +208,18 @@ def shorten(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else text[:limit] + "…"
 
 
-def how_to_write(format: Format, dialect: Dialect, language: str, can_call: bool = True) -> str:
-    """Shows a call and an answer in the format."""
+def how_to_call(format: Format, language: str) -> str:
+    """A model that copies this call is told that its name is a placeholder."""
+    call = write_calls(format, [("tool_name", {"parameter": "value"})])
+    return HINTS[language]["call_in_format"].format(call.strip())
+
+
+def how_to_answer(format: Format, dialect: Dialect, language: str) -> str:
     say = HINTS[language]
     template = f"{written_labels(dialect)['final']} $text" if is_labelled(format) else format.answer
-    answer = template and say["marked_answer"].format(write_text(template, "...").strip())
-    call = write_calls(format, [("tool_name", {"parameter": "value"})]).strip()
-    return say["call_in_format"].format(call) * can_call + (answer or say["plain_answer"])
+    if not template:
+        return say["plain_answer"]
+    return say["marked_answer"].format(write_text(template, "...").strip())
 
 
 def write_hint(
@@ -238,7 +243,7 @@ def write_hint(
     fields["how"] = how.format(**fields, default=default_tool)
     hint = say[refusal.hint]
     if format and format != LINES:
-        fields["how"] = how_to_write(format, dialect, language)
+        fields["how"] = how_to_call(format, language) + how_to_answer(format, dialect, language)
         if _NAMES_A_LABEL.search(hint):
             hint = say["empty" if refusal.hint == "no_answer" else "malformed"]
         elif refusal.hint in ("bad_tag", "left_open"):
