@@ -279,3 +279,9 @@ def test_a_flood_of_marks_is_too_long(before, unit):
 def test_marks_in_a_string_or_a_log_are_not_counted():
     assert parse_react('Action: f(a="' + "Thought: a\\n" * 6000 + '")').kind == "action"
     assert len(Parser().trace("Action: a[b]\nObservation: c\n" * 3000)) == 3000
+
+
+@pytest.mark.parametrize("space", ["", "\n", "\n    "])
+def test_white_space_does_not_show_that_open_braces_were_all(space):
+    reply = '{"action": "rm", "action_input": {"paths": ["a"]' + space
+    assert parse_react(reply).kind == parse_react(reply, truncated=True).kind == "unknown"

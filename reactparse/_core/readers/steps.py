@@ -8,7 +8,7 @@ from ..json.strings import JSONError
 from ..lexer.labels import fold_label
 from ..results.repairs import LimitReached, Refusal, Repairs
 from ..syntax.steps import ANSWER_KEYS, LIKE_A_STEP, REASON_KEYS, USE_A_TOOL
-from ..text.patterns import lazy
+from ..text.patterns import lazy, skip_space
 from .candidates import Candidate, Written, failed, passed
 from .inputs import check_complete, is_complete
 from .source import Source, json_refusal
@@ -62,7 +62,7 @@ def read_json_step(
         raise
     except Refusal as refusal:
         return failed(refusal, end)
-    closed = "unclosed_braces" not in repairs or source.stub_from(0) > end + 1
+    closed = "unclosed_braces" not in repairs or source.stub_from(0) > skip_space(text, end)
     found = step.calls or step.answer or ""
     candidate = Candidate(
         "json", found, step.calls[-1].span[1] if step.cut else end, closed, repairs
