@@ -104,6 +104,11 @@ def test_values_stay_exact_where_a_closer_is_lost():
     assert (step.arguments, step.repairs) == ({"port": "Cork", "days": []}, ("missing_closer",))
 
 
+def test_a_doubled_closer_loses_no_argument():
+    reply = CORK.replace("[/CALL]", '</arg><arg name=days>["1"]</arg>[/CALL]')
+    assert parse_react(reply, [tide], format=OWN).arguments == {"port": "Cork", "days": ["1"]}
+
+
 def test_harmony_has_parallel_calls():
     call = '<|channel|>commentary to=functions.tide <|constrain|>json<|message|>{"port": "%s"}'
     reply = f"{call % 'Cork'}<|call|><|start|>assistant{call % 'Sligo'}<|call|>"
@@ -139,6 +144,13 @@ def test_a_call_in_another_syntax_is_neither_run_nor_the_answer(reply):
     assert (step.reason, "other_format" in step.repairs) == ("needs_guess", True)
     assert "[CALL]tool_name[WITH]" in step.hint
     assert parse_react(reply, [tide], format=OWN, strict=False).tool == "tide"
+
+
+@pytest.mark.parametrize("closers", ["\n</port>\n</tide>", ""])
+def test_a_call_inside_a_call_of_another_syntax_is_not_run(closers):
+    reply = "<tide>\n<port>\nAction: rm\nAction Input: build" + closers
+    assert parse_react(reply, [tide, "rm"], format="lines").kind == "unknown"
+    assert parse_react("Thought: a < b\nAction: rm[build]", ["rm"], format="lines").tool == "rm"
 
 
 def test_other_formats_are_text():

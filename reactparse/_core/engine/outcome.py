@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from ..readers.candidates import EXPLICIT, IMPLICIT, QUOTED, Candidate, failed
+from ..readers.candidates import EXPLICIT, IMPLICIT, Candidate, failed
 from ..readers.settings import Settings
 from ..results.hints import write_hint
 from ..results.repairs import GUESSES, LimitReached, Refusal, guess_refusal
 from ..results.steps import Action, Final, Step, Unknown
 from ..text.patterns import skip_space, skip_space_back
 from .intent import weigh_intent
+from .other_format import call_in_other_format
 from .surroundings import awaits_more, ends_in_closer, ends_the_turn, judge_leftover, kept_end
 from .walk import Walk
 
@@ -57,33 +58,12 @@ def decision_of(walk: Walk) -> Candidate:
         if len(walk.source.text) > settings.max_chars:
             raise LimitReached("too_long", limit=settings.max_chars)
         best = walk.run()
-        if settings.format and not (walk.ranking.best or walk.in_reasoning):
-            best = _call_in_other_format(walk, best) or best
+        if settings.format and not walk.in_reasoning and not (best and best.format == "rule"):
+            best = call_in_other_format(walk) or best
     except (LimitReached, RecursionError) as error:  # the latter only with a huge max_depth
         limit = error if isinstance(error, LimitReached) else LimitReached("too_deep")
         return _failure(limit, 0)
     return best or _failure(_why_no_decision(walk), walk.body.end)
-
-
-def _call_in_other_format(walk: Walk, best: Candidate | None) -> Candidate | None:
-    """What a reply with no decision in the parser's format is, if it is a call in another."""
-    if best and best.format == "rule":
-        return None
-    body = walk.body
-    text = "\n" * body.start + walk.source.text[body.start : body.end]  # so that places hold
-    other = Walk(text, walk.source.settings.without_format, False)
-    found = other.run()
-    if not found or not other.ranking.best or found.rank == QUOTED:
-        return None
-    if failure := found.failure:
-        is_attempt = found.rank == EXPLICIT and failure.reason == "truncated"
-        if not (is_attempt or failure.reason == "bad_arguments"):
-            return None
-        return _failure(Refusal("malformed", "other_format", near=text[found.start :]), found.start)
-    if not found.calls:
-        return None
-    found.repairs.add("other_format")
-    return found
 
 
 def _failure(refusal: Refusal, pos: int) -> Candidate:

@@ -101,10 +101,12 @@ class _Lines(_Stage):
         lexer = self._settings.lexer
         if start < 0:
             return True
+        if "<" in text[start:end] or "``" in text[start:end]:
+            return False  # it may open another format's call, or a block
         line = text.rfind("\n", 0, start) + 1
         if not text[line:start].strip() and lexer.at_line(text, line):
             return False
-        return not lexer.next(text, start, end, OPEN_TEXT) and "``" not in text[start:end]
+        return not lexer.next(text, start, end, OPEN_TEXT)
 
     def _answer(self, text: str, start: int) -> Candidate | None:
         answer, settings = text[start:], self._settings

@@ -173,7 +173,9 @@ def _exact_arguments(
         return None
     start, token, _, _ = source.tokens.after(source.text, end)
     is_over = start == len(source.text) or source.tokens.may_become(source.text, start)
-    if not (arguments and (token.role != "argument" if token else is_over)):
+    if token and (token.role == "argument" or token.text in token.row.argument):
+        return None  # the slip is among the arguments
+    if not arguments or not (token or is_over):
         return None
     if not (token and token.closes_call):
         repairs.add("unclosed_tag")
