@@ -37,6 +37,10 @@ LAYOUTS = [
         "<tool_call>\n<function=search>\n<parameter=query>\ntides\n</parameter>\n"
         "<parameter=limit>\n3\n</parameter>\n</function>\n</tool_call>",
     ),
+    (
+        "glm",
+        "Hm.\n</think><tool_call>search<arg_key>q</arg_key><arg_value>a</arg_value></tool_call>",
+    ),
     ("gemma4", '<|tool_call>call:search{query:<|"|>tides<|"|>}<tool_call|>'),
     ("lfm2", '<|tool_call_start|>[search(query="tides")]<|tool_call_end|>'),
     (

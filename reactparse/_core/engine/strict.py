@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from ..json.valid import read_valid
 from ..lexer.labels import Label
-from ..lexer.marks import ANSWER_TEXT, INPUT_TEXT, OPEN_TEXT, START, label_mark
+from ..lexer.marks import ANSWER_TEXT, INPUT_TEXT, OPEN_TEXT, START, Mark, label_mark
 from ..readers.action_line import ActionLine
 from ..readers.answers import step_in
 from ..readers.candidates import EXPLICIT, Candidate, Written
@@ -161,19 +161,28 @@ class _Delimited(_Stage):
         self._opener, self._closer = map(str.strip, around_hole(outline.format.reasoning))
 
     def _step(self, text: str) -> Step | None:
-        start, thought = 0, ""
-        if self._opener and text.startswith(self._opener):
-            thought, closer, rest = text[len(self._opener) :].partition(self._closer)
-            if not closer or "`" in thought:
-                return None
-            if self._settings.lexer.next(thought, 0, len(thought), ANSWER_TEXT):
-                return None
-            start = len(text) - len(rest)
-        source = Source(text, self._settings)
-        opener = source.tokens.after(text, start)[1]
-        if not opener or opener.role != "call":
+        thought, start = self._reasoning(text)
+        opener = self._next_mark(text, start)
+        if not opener or opener.role != "call" or text[start : opener.start].strip():
             return None
-        found = formatted_calls(source, self._outline, start)
+        found = formatted_calls(Source(text, self._settings), self._outline, start)
         if found and start:
             found.repairs.add("reasoning")
         return self._judged(text, thought.strip(), found) if found else None
+
+    def _reasoning(self, text: str) -> tuple[str, int]:
+        """The plain reasoning that opens the reply, and its end. The prompt may have opened it."""
+        head, closer, _ = text.partition(self._closer) if self._closer else ("", "", "")
+        thought = head.removeprefix(self._opener)
+        if not closer or (thought == head and self._settings.thinking is False):
+            return "", 0
+        first = self._next_mark(text, len(head) - len(thought))
+        if not first or first.start != len(head) or "`" in head or head.startswith("\ufeff"):
+            return "", 0
+        return thought, len(head + closer)
+
+    def _next_mark(self, text: str, pos: int) -> Mark | None:
+        lexer = self._settings.lexer
+        if pos == len(text):
+            return None
+        return lexer.at_line(text, pos) or lexer.next(text, pos, len(text), OPEN_TEXT)
