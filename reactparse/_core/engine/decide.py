@@ -106,7 +106,7 @@ def _is_in_prose(candidate: Candidate) -> bool:
     return candidate.rank == ASIDE or (beside_prose and candidate.rank != EXPLICIT)
 
 
-def may_be_no_value(text: str) -> bool:
+def _may_be_no_value(text: str) -> bool:
     return "<" in text or "[" in text or text.startswith(("{", "."))
 
 
@@ -118,7 +118,7 @@ def weigh_values(tokens: Tokens, value: object, raw: str, repairs: Repairs) -> N
     if isinstance(value, (dict, list)):
         for member in value.values() if isinstance(value, dict) else value:
             weigh_values(tokens, member, raw, repairs)
-    elif isinstance(value, str) and may_be_no_value(value):
+    elif isinstance(value, str) and _may_be_no_value(value):
         if has_blank(value):
             repairs.add("blank_argument", value)
         if ("<" in raw or "[" in raw) and (place := token_at_edge(tokens, value)):

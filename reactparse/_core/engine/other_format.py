@@ -1,6 +1,6 @@
 """A call in another syntax than the parser's format is neither run nor taken for the answer."""
 
-from ..readers.candidates import EXPLICIT, QUOTED, Candidate, failed
+from ..readers.candidates import EXPLICIT, QUOTED, Candidate, failed_at
 from ..results.repairs import Refusal
 from .walk import Walk
 
@@ -31,6 +31,4 @@ def _attempt(found: Candidate, failure: Refusal, text: str) -> Candidate | None:
     if not (is_cut or failure.reason == "bad_arguments"):
         return None
     refusal = Refusal("malformed", "other_format", near=text[found.start : found.start + 200])
-    attempt = failed(refusal, found.start, EXPLICIT)
-    attempt.start = found.start
-    return attempt
+    return failed_at(refusal, found.start)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..readers.candidates import EXPLICIT, IMPLICIT, Candidate, failed
+from ..readers.candidates import IMPLICIT, Candidate, failed_at
 from ..readers.settings import Settings
 from ..results.hints import write_hint
 from ..results.repairs import GUESSES, LimitReached, Refusal, guess_refusal
@@ -62,14 +62,8 @@ def decision_of(walk: Walk) -> Candidate:
             best = call_in_other_format(walk) or best
     except (LimitReached, RecursionError) as error:  # the latter only with a huge max_depth
         limit = error if isinstance(error, LimitReached) else LimitReached("too_deep")
-        return _failure(limit, 0)
-    return best or _failure(_why_no_decision(walk), walk.body.end)
-
-
-def _failure(refusal: Refusal, pos: int) -> Candidate:
-    candidate = failed(refusal, pos, EXPLICIT)
-    candidate.start = pos
-    return candidate
+        return failed_at(limit, 0)
+    return best or failed_at(_why_no_decision(walk), walk.body.end)
 
 
 def _why_no_decision(walk: Walk) -> Refusal:

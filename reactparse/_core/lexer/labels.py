@@ -88,10 +88,6 @@ class Vocabulary:
         return frozenset(verbs | answers)
 
     @cached_property
-    def first_words(self) -> frozenset[str]:
-        return frozenset(word.partition(" ")[0] for word in self.roles)
-
-    @cached_property
     def _starts(self) -> frozenset[str]:
         return frozenset(word[:size] for word in self.roles for size in (1, 2))
 

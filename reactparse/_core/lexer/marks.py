@@ -141,10 +141,6 @@ class Lexer:
         self.tokens = tokens
         self._triggers = _triggers_for(tokens, "|".join(filter(None, (_LIKE_A_CALL, call_line))))
 
-    def triggers(self, kind: int) -> re.Pattern[str]:
-        """Where this finds nothing, there is no mark."""
-        return self._triggers.kinds[kind]
-
     def next(self, text: str, pos: int, stop: int, kind: int, floor: int = -1) -> Mark | None:
         """The first mark that starts before `stop`, in this kind of text.
 

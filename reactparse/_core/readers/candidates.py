@@ -89,3 +89,10 @@ def failed(refusal: Refusal, end: int, rank: int = -1) -> Candidate:
     candidate.failure, candidate.rank = refusal.with_traceback(None), rank
     candidate.decides, candidate.calls, candidate.distinct = True, [], []
     return candidate
+
+
+def failed_at(refusal: Refusal, pos: int) -> Candidate:
+    """A failure that is the reply's decision, and starts and ends at `pos`."""
+    candidate = failed(refusal, pos, EXPLICIT)
+    candidate.start = pos
+    return candidate

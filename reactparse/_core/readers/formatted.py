@@ -126,8 +126,7 @@ def _quoted_object(source: Source, outline: Outline, start: int) -> tuple[dict[s
             stop = text.find(quote, pos + len(quote))
             source.spend((stop if stop >= 0 else len(text)) - pos)
             if stop < 0:
-                has_tail = outline.is_closed and outline.any_tail.search(text, pos)
-                raise Mismatch if has_tail else Refusal("truncated")
+                raise Mismatch if outline.closes_after(text, pos) else Refusal("truncated")
             pieces.append(json.dumps(text[pos + len(quote) : stop]))
             pos = stop + len(quote)
         elif found := _BESIDE_QUOTES.match(text, pos):

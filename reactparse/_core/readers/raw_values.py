@@ -68,8 +68,8 @@ class _RawValues:
         stop = text.find(_CDATA_END + closer if in_cdata else closer, start)
         self._source.spend((stop if stop >= 0 else len(text)) - start)
         if stop < 0:
-            has_tail = outline.is_closed and outline.any_tail.search(text, start)
-            raise Mismatch if has_tail or in_cdata else Refusal("truncated")
+            is_slip = outline.closes_after(text, start) or in_cdata
+            raise Mismatch if is_slip else Refusal("truncated")
         if in_cdata:
             return (text[start + len(_CDATA) : stop], ""), stop + len(_CDATA_END + closer)
         written = text[start:stop]

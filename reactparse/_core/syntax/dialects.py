@@ -212,7 +212,6 @@ NO_INPUT_IN_WORDS = (
     r"|\(?(?:none|no (?:input|argument|parameter)s?)(?: is| are)?(?: needed| required)?\.?\)?"
     r"|\(empty(?: string)?\)|(?:无需?|不需要)(?:输入|参数)。?"
 )
-NO_INPUT_INITIALS = "Nn无不"  # every letter with which that can start
 # The same, in brackets after a tool's name.
 NO_INPUT_AFTER_NAME = r"(?i) ?[(（](?:no |none |without |无|不需)| \(none\)"
 NO_ACTION = NO_INPUT | {"no action", "none needed", "no action needed", "no action required"}

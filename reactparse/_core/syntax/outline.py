@@ -57,7 +57,7 @@ class Outline:
         head, tail = cut_at(format.call, "arguments", "object")
         self.holds_object = format.holds_object
         self.head, self.tail = _next(_pattern(head)), _next(_pattern(tail))
-        self.any_tail = re.compile(_pattern(tail))
+        self._any_tail = re.compile(_pattern(tail))
         self.is_closed = bool(self.tail.pattern)
         # Whether the lexer has no token to look for, so that a line of text may be a call.
         self.is_bare = not (opener.strip(" \n[") or head[0].strip())
@@ -70,6 +70,10 @@ class Outline:
         self.lead = before[-1][len(before[-1].rstrip()) :]
         self.trail = after[0][: -len(after[0].lstrip())] if after[0].strip() else ""
         self._closer = after
+
+    def closes_after(self, text: str, pos: int) -> bool:
+        """Whether a call ends anywhere from `pos` on, so that a value left open was not cut off."""
+        return self.is_closed and self._any_tail.search(text, pos) is not None
 
     def closer(self, key: str) -> str:
         """What ends the value of this key."""
