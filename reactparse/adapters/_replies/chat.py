@@ -8,7 +8,7 @@ from ..._core.results.steps import Action, Step
 from .._shared import Json
 from .reading import Reading, Setting
 from .sorting import sort_text
-from .verdict import Reply, is_among, judge
+from .verdict import Reply, is_among, judge, outside_reasoning
 
 
 class Outcome(NamedTuple):
@@ -41,9 +41,7 @@ def judge_chat(
 
 def past_reasoning(setting: Setting) -> Setting:
     """If the server has taken out the reasoning, the content does not start inside it."""
-    if not setting.parser._settings.thinking:
-        return setting
-    return replace(setting, parser=setting.parser.replace(thinking=False))
+    return replace(setting, parser=outside_reasoning(setting.parser))
 
 
 def _is_repeated(written: Step, native: Step | None) -> bool:

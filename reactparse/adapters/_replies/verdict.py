@@ -34,7 +34,7 @@ def judge(reply: Reply, parser: Parser, results: Sequence[str] = ()) -> Verdict:
         return _judge_native(reply, parser, results)
     text = reply.text
     if not (text.strip() or reply.cut_off) and (call := closing_call(reply.reasoning)):
-        text, parser = call, _outside_reasoning(parser)
+        text, parser = call, outside_reasoning(parser)
     step = weigh_echo(parser.parse(text, truncated=reply.cut_off), parser._settings, results)
     return Verdict(step, list(map(tool_call, step.calls)) if isinstance(step, Action) else [])
 
@@ -43,14 +43,14 @@ def is_among(call: Call, others: Sequence[Call]) -> bool:
     return any((call.tool, keywords(call)) == (one.tool, keywords(one)) for one in others)
 
 
-def _outside_reasoning(parser: Parser) -> Parser:
+def outside_reasoning(parser: Parser) -> Parser:
     return parser.replace(thinking=False) if parser._settings.thinking else parser
 
 
 def _judge_native(reply: Reply, parser: Parser, results: Sequence[str]) -> Verdict:
     """One bad call spoils them all, as in text."""
     limit = parser._settings.max_calls
-    reader = _outside_reasoning(parser)
+    reader = outside_reasoning(parser)
     if reader.format:  # the server has read that, and `native_texts` writes its own
         reader = reader.replace(format=None, thinking=False)
     if reader.tools == ():  # they were offered in a way that we cannot see
