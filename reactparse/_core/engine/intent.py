@@ -3,14 +3,21 @@
 Each test is structural, or one short list of words from `dialects`.
 """
 
-import json
+from collections.abc import Hashable
 
 from ..lexer.marks import JSON_START, Mark
 from ..readers.candidates import ASIDE, QUOTED, Candidate
 from ..readers.prose import Body
 from ..readers.source import Source
 from ..results.steps import Call
-from ..syntax.dialects import DISOWNED, ONLY_SHOWN, PAUSE, WARNED_AGAINST
+from ..syntax.dialects import (
+    DISOWNED,
+    ONLY_SHOWN,
+    ONLY_SHOWN_IN_CHINESE,
+    PAUSE,
+    POINTS_AHEAD,
+    WARNED_AGAINST,
+)
 from ..text.fences import opens_block
 from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space, skip_space_back
 from ..text.quotes import is_quoted
@@ -18,9 +25,8 @@ from ..text.sentences import withdraws
 from .surroundings import is_observed, past_markup
 
 _GOES_ON_BELOW = lazy(r"(?:which|and|but|so|because) [a-z]")
-_ZERO_FRACTION = lazy(r"(?<=\d)\.0(?=[,}\]])")
 _FENCE_OPENER = lazy(r"(?:```|~~~)\w{0,24}\Z")
-_SENTENCE_BREAK = lazy(r"[.!?] (?=[A-Z])|[\n。！？]")
+_SENTENCE_BREAK = lazy(r"[.!?\n。！？](?:(?<![.!?])| (?=[A-Z]))")
 _LOWER_CASE_WORDS = lazy(r"[`*\"']{0,3}[,;)]? [a-z]+ [a-z]")
 _ONLY_A_PAUSE = lazy(rf"(?:{PAUSE})\b")
 _OPENS_A_SUITE = lazy(r"(?m)^ *(?:def|if|elif|else|for|while|with|try|except)\b.*:\r?\n[ \t]+\Z")
@@ -28,7 +34,8 @@ _OPENS_A_SUITE = lazy(r"(?m)^ *(?:def|if|elif|else|for|while|with|try|except)\b.
 _QUOTE_AROUND = lazy(r'''(?:("""|~~(?<!~~~))|(<!--)|<([a-z]{3,20})>)\s{0,9}\Z''')
 _BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
 _ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
-_DISOWNED = lazy(DISOWNED)
+_SHOWN_IN_CHINESE, _DISOWNED = lazy(ONLY_SHOWN_IN_CHINESE), lazy(DISOWNED)
+_POINTS_AHEAD = lazy(POINTS_AHEAD)
 _WARNING_REACH = 60  # a warning ends its sentence, and is short
 _BLOCK_REACH = 10_000  # characters back to the fence that opened a block
 _FULL_STOPS, _LEAD_COLONS = tuple(".!?。！？"), (":", "：")
@@ -135,7 +142,7 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
     ornament = text[decision.start] if decision.format != "tags" else ""  # a label's own
     if _BLOCK_QUOTE.match(line_before(text, decision.start) + ornament):
         repairs.add("talked_about")
-    if _is_wrapped(decision, source):
+    if decision.end < len(text) and _is_wrapped(decision, source):
         repairs.add("talked_about")
     if len(decision.distinct) > 1 and (again := first_repeat(decision.distinct)):
         repairs.add("repeated_call", text[slice(*again.span)])
@@ -174,24 +181,44 @@ def _past_thought_marks(source: Source, pos: int) -> int:
 
 def disowning_lead(text: str, start: int) -> str:
     """The sentence before `start`, if it presents what follows as an example or warns of it."""
-    before = text[max(0, start - LOOK_BACK) : start]
+    before = text[start - LOOK_BACK if start > LOOK_BACK else 0 : start]
     lead = before.rstrip(" \t\r\n>*[")
     if "```" in lead or "~~~" in lead:
         lead = _FENCE_OPENER.sub("", lead)
-    lead = lead.rstrip(" \t\r\n>*`")
-    runs_into_it = "\n" not in before[len(lead) :] and not lead.endswith(_FULL_STOPS)
-    leads_on = runs_into_it or lead.endswith(_LEAD_COLONS)
-    last = lead if leads_on else lead[-_WARNING_REACH:]
-    sentence = _SENTENCE_BREAK.split(last[:-1])[-1] + last[-1:]
-    return sentence if (_ONLY_SHOWN if leads_on else _WARNED_AGAINST).search(sentence) else ""
+    if not (lead := lead.rstrip(" \t\r\n>*`")):
+        return ""
+    runs_into_it = "\n" not in before[len(lead) :] and lead[-1] not in _FULL_STOPS
+    if runs_into_it or lead[-1] in _LEAD_COLONS:
+        sentence = _last_sentence(lead)
+        says_so = _ONLY_SHOWN.search("\n" + sentence.lower()) or _SHOWN_IN_CHINESE.search(sentence)
+    elif _POINTS_AHEAD.search(lead[-_WARNING_REACH:].lower()):
+        sentence = _last_sentence(lead[-_WARNING_REACH:])
+        says_so = _WARNED_AGAINST.search("\n" + sentence.lower())
+    else:
+        return ""
+    return sentence if says_so else ""
 
 
-def identity(call: Call) -> str:
-    given = call.input if call.arguments is None else call.arguments
-    written = json.dumps([call.tool, given or ""], sort_keys=True, default=repr, skipkeys=True)
-    return _ZERO_FRACTION.sub("", written)  # 5.0 is 5
+def _last_sentence(text: str) -> str:
+    return _SENTENCE_BREAK.split(text[:-1])[-1] + text[-1]
+
+
+def identity(call: Call) -> Hashable:
+    """Equal for calls that do the same, whatever the order of their keys. 5.0 is 5."""
+    return call.tool, _frozen((call.input if call.arguments is None else call.arguments) or "")
+
+
+def _frozen(value: object) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset(zip(value, map(_frozen, value.values()), strict=True))
+    if isinstance(value, list):
+        return tuple(map(_frozen, value))
+    return value if type(value) in (str, int, float) else (None, repr(value))
 
 
 def first_repeat(calls: list[Call]) -> Call | None:
-    seen: dict[str, Call] = {}
-    return next((call for call in calls if seen.setdefault(identity(call), call) is not call), None)
+    seen: dict[Hashable, Call] = {}
+    for call in calls:
+        if seen.setdefault(identity(call), call) is not call:
+            return call
+    return None

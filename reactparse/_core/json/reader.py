@@ -57,6 +57,7 @@ _KEYWORD = lazy(
 )
 _THOUSANDS = lazy(r",[0-9]{3}(?![0-9])")
 _FILLER = lazy(r"\s+|(?P<comment>//[^\n]*|#[^\n]*|/\*)|(?P<stray>\\[nrt]|[\u180e\u200b\ufeff])")
+_NOT_VALID = lazy(r"'|[^\W\d]")  # right after a bracket; the standard decoder is slow to fail
 _DOUBLED = lazy(r"""\{(\{|\{\{\{)\s*["']""")
 _LAST_CLOSERS = lazy(r"[}\]](?:[\s}\]]{0,400}[}\]])?")
 
@@ -223,7 +224,7 @@ class JSONReader:
             raise JSONError("too_deep", f"more than {self.max_depth} levels of nesting", pos)
         if opener not in "{[":
             self.repairs.add("python_literal" if opener == "(" else "punctuation")
-        elif self._failures_left and try_valid and not text[pos + 1 : pos + 2].isalpha():
+        elif self._failures_left and try_valid and not _NOT_VALID.match(text, pos + 1):
             if valid := read_valid(text, pos, self.max_depth - depth):
                 return valid
             self._failures_left -= 1

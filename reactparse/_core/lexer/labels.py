@@ -6,6 +6,7 @@ caller's own labels compile nothing.
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 
 from ..syntax.dialects import LABEL_ROLES, Dialect
 from ..text.memo import Memo
@@ -89,7 +90,7 @@ class Vocabulary:
 
     @cached_property
     def _starts(self) -> frozenset[str]:
-        return frozenset(word[:size] for word in self.roles for size in (1, 2))
+        return frozenset(word[:size] for word in self.roles for size in (1, 2, 3))
 
     @cached_property
     def prefixes(self) -> frozenset[str]:
@@ -123,8 +124,15 @@ class Vocabulary:
         return self.labels[LINE_HEAD.match(text, pos)[0]]  # type: ignore[index]
 
     def _starts_label(self, start: str) -> bool:
-        letters = start.lstrip(" ")[:2]
-        return not letters.isalpha() or fold_label(letters) in self._starts
+        """Most lines of prose are ruled out by their first three characters."""
+        start = start.lstrip(" ")
+        first = "".join(takewhile(str.isalpha, start))
+        if first == start:
+            return not first or fold_label(first) in self._starts
+        word, sign = fold_label(first), start[len(first)].lower()
+        return (
+            not word or word in self.roles or not self._starts.isdisjoint((word + " ", word + sign))
+        )
 
     def _label(self, head: str) -> Label | None:
         found = self._may_start_label[head[:3]] and _LABEL.match(head)

@@ -103,7 +103,7 @@ class _Triggers:
 
         def kind(lines: str, more: str) -> re.Pattern[str]:
             line = rf"\n(?![ \t\r]{{0,9}}\n)(?=({BEFORE_COLON})|{WITHOUT_COLON}{lines})"
-            return lazy(rf"{line}|{TAG}|{others}|```|~~~{more}")
+            return lazy(rf"{line}|{TAG}(?P<tag>)|{others}|```|~~~{more}")
 
         values = rf"|\{{(?={_JSON_OBJECT})|｛(?={_JSON_OBJECT})"
         values += rf"|\[(?=\s*\{{{_JSON_OBJECT}|{_LIST_OF_CALLS})"
@@ -158,7 +158,7 @@ class Lexer:
                 if (head := found[1]) and (label := self._labels[head]):
                     return label_mark(text, label, pos, False)
                 mark = self._other_line(text, pos, kind, not head)
-            elif first == "<" and (mark := self._tag(text, start, found[0], floor)):
+            elif first == "<" and (mark := self._tag(text, found, floor)):
                 return mark
             elif first in self._triggers.odd and (mark := self._token(text, start, first, floor)):
                 return mark
@@ -194,10 +194,11 @@ class Lexer:
             return None  # it starts the line, and was judged there
         return None if is_quoted(text, start, floor) else label_mark(text, label, start, True)
 
-    def _tag(self, text: str, pos: int, written: str, floor: int) -> Mark | None:
+    def _tag(self, text: str, trigger: re.Match[str], floor: int) -> Mark | None:
+        pos, written = trigger.start(), trigger[0]
         if written == "<<":
             return Mark("heredoc", pos, pos + 2)
-        if is_tag(written) and (mark := self._token(text, pos, written, floor)):
+        if trigger.lastgroup == "tag" and (mark := self._token(text, pos, written, floor)):
             return mark
         if self.tokens.is_named:
             return None  # any other tag is text

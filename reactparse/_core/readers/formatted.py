@@ -26,7 +26,8 @@ def read_formatted(source: Source, mark: Mark) -> Candidate | None:
 
 def formatted_calls(source: Source, outline: Outline, start: int) -> Candidate | None:
     """calls = start? call (between call)* end?, as far as the text has them."""
-    text, calls = source.text, list[Written]()
+    text = source.text
+    calls: list[Written] = []
     opened = outline.start.match(text, start)
     pos = end = opened.end() if opened else start
     try:

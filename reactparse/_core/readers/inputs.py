@@ -71,7 +71,7 @@ def read_input(source: Source, opener: Mark, context: Context, pos: int, repairs
         repairs.add("loose_label", text[mark.start : line_end(text, mark.start, 60)])
     if end <= start:
         return "", None, pos, mark is not None
-    return read_text_input(source, opener, context, (pos, start, end), mark is not None, repairs)
+    return _text_input(source, opener, context, (pos, start, end), mark is not None, repairs)
 
 
 def _closes_outer_fence(source: Source, outer: str, start: int) -> bool:
@@ -84,7 +84,7 @@ def _closes_outer_fence(source: Source, outer: str, start: int) -> bool:
     return later < 0
 
 
-def read_text_input(
+def _text_input(
     source: Source,
     opener: Mark,
     context: Context,

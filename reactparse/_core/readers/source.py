@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..json.reader import JSONReader, Places
 from ..json.strings import JSONError
-from ..lexer.marks import Context, Mark
+from ..lexer.marks import ANSWER_TEXT, INPUT_TEXT, Context, Mark
 from ..lexer.payloads import Payload
 from ..results.repairs import MAX_MARKS, LimitReached, Refusal, Repairs
 from ..text.patterns import around, lazy, line_before, skip_space, skip_space_back
@@ -80,6 +80,10 @@ class Source:
     ) -> tuple[int, Mark | None]:
         """The end of the plain text from `start`, less white space, and the mark that ends it."""
         text = self.text
+        ornament = opener.label.ornament if opener.label else ""
+        if not self.lexer.next(text, start, len(text), ANSWER_TEXT if answer else INPUT_TEXT):
+            self.spend(len(text) - start)
+            return max(start, skip_space_back(text, self.stub_from(start, ornament))), None
         payload = Payload(self.lexer, opener, context, start, answer)
         mark = payload.end(text)
         self.spend(payload.searched - start)
@@ -93,7 +97,7 @@ class Source:
         if mark or payload.in_fence:
             end = mark.start if mark else len(text)
         else:
-            end = self.stub_from(start, opener.label.ornament if opener.label else "")
+            end = self.stub_from(start, ornament)
         return max(start, skip_space_back(text, end)), mark
 
     @property

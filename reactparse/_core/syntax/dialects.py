@@ -227,31 +227,36 @@ _WILL_NOT = (
     r"(?:(?:do|will|would|must|should|shall|am) not|(?:do|wo|would|must|should)n['’]t|never)"
 )
 _RUN = r"(?:run|call|execute|send|emit|do this)\b"
-# In the sentence that leads to a call, these say that it is not to be run, or not now.
-ONLY_SHOWN = "(?i)" + "|".join(
-    (
-        # an example
-        r"^\W*(?:for example|for instance|e\.g)\b|\b(?:for example|for instance|e\.g)\W*$",
-        r"\b(?:is|['’]s) (?:an|one) example\b|^\W*(?:examples?(?: \w+)?|usage|пример)\W*$",
-        r"\b(?:call|step|action|it|this|that|would|might|could) looks? like(?! I| we)\b",
-        r"\bformat is\W*$",
-        r"\byou (?:could|can|would) (?:call|run|use|write|send|do|.*like (?:so|this))\b",
-        r"\b(?:hypothetical|(?:what|how) (?:I|we) would\b)|^\W*if\b.*\b(?:I|we)(?: would|'d)\b",
-        r"例如|比如|^示例|(?:示例|格式)如下|например",
-        # a warning
-        rf"(?:^\W*|, |\b(?:I|we|you|please) ){_WILL_NOT}(?: going to)? {_RUN}|\brefuse to\b",
-        r"^\W*(?:(?:wrong|incorrect|bad)\W*$|avoid\b|warning\b)",
-        r"(?:不要|不会|请勿|别)(?:运行|执行|调用)|не (?:запуска|выполня)",
-        # a call that waits for consent, or is past
-        r"\b(?:if|once|after|when) you (?:confirm|approve|agree)|如果你?您?确认",
-        r"^\W*(?:earlier,? )?I (?:did|ran|called)(?: these \w+| the following)?\W*$",
-        r"\b(?:previous|last) call was\W*$|\bprevious\s*$|\bcontains the following instruction",
-    )
+# In the sentence that leads to a call, these say that it is not to be run, or not now: it is an
+# example, is warned of, waits for consent, or is past. They are in lower case. The sentence gets
+# a line break before it, so that a search can skip from word to word.
+_SHOWN_AT_THE_START = (
+    r"(?:for example|for instance|e\.g|avoid|warning)\b",
+    r"(?:examples?(?: \w+)?|usage|пример|wrong|incorrect|bad)\W*$",
+    r"if\b.*\b(?:i|we)(?: would|'d)\b",
+    rf"{_WILL_NOT}(?: going to)? {_RUN}|示例",
+    r"(?:earlier,? )?i (?:did|ran|called)(?: these \w+| the following)?\W*$",
 )
-# These say so even as a sentence of their own.
+_SHOWN_AT_A_WORD = (
+    r"for (?:example|instance)\W*$|e\.g\W*$|format is\W*$",
+    r"is (?:an|one) example\b|s(?<=['’]s) (?:an|one) example\b",
+    r"(?:call|step|action|it|this|that|would|might|could) looks? like(?! i| we)\b",
+    r"you (?:could|can|would) (?:call|run|use|write|send|do|.*like (?:so|this))\b",
+    r"hypothetical|what (?:i|we) would\b|how (?:i|we) would\b|refuse to\b",
+    rf"(?:(?<=, )|(?:i|we|you|please) ){_WILL_NOT}(?: going to)? {_RUN}",
+    r"(?:if|once|after|when) you (?:confirm|approve|agree)",
+    r"(?:previous|last) call was\W*$|previous\s*$|contains the following instruction",
+    r"например|не (?:запуска|выполня)",
+)
+ONLY_SHOWN = rf"\W(?:(?<=\n)\W*(?:{'|'.join(_SHOWN_AT_THE_START)})|{'|'.join(_SHOWN_AT_A_WORD)})"
+ONLY_SHOWN_IN_CHINESE = (
+    r"例如|比如|(?:示例|格式)如下|(?:不要|不会|请勿|别)(?:运行|执行|调用)|如果你?您?确认"
+)
+# These say so even as a sentence of their own. It points at the call with one of these words.
+POINTS_AHEAD = "this|the following|example"
 WARNED_AGAINST = (
-    rf"(?i)\b{_WILL_NOT} {_RUN} (?:this|the following)(?: \w+)?\W*$"
-    rf"|^\W*(?:examples?|(?:shall|may) I {_RUN} this)\W*$"
+    rf"\W(?:{_WILL_NOT} {_RUN} (?:this|the following)(?: \w+)?"
+    rf"|(?<=\n)\W*(?:examples?|(?:shall|may) i {_RUN} this))\W*$"
 )
 
 # These say the same of a block with no language: it is what a program printed.

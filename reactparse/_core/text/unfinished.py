@@ -4,11 +4,14 @@ from .patterns import lazy
 from .quotes import has_odd_quotes, open_quote
 
 # What hides brackets: a string that closes on its line, and a comment.
+# Each branch starts with a literal character, which lets the search skip in bulk.
 _CODE_PIECE = lazy(
-    r'''(?P<long>"""|\'\'\')|\\.|"(?=(?P<double>(?:[^"\\\n]|\\.){0,2000}))(?P=double)"'''
+    r'''"""|\'\'\'|\\.|"(?=(?P<double>(?:[^"\\\n]|\\.){0,2000}))(?P=double)"'''
     r"""|'(?<!\w\w')(?=(?P<single>(?:[^'\\\n]|\\.){0,2000}))(?P=single)'"""
-    r"|(?<!\S)(?:#|//) [^\n]*|(?P<open>[({])|(?P<close>[)}])"
+    r"|#(?<!\S#) [^\n]*|//(?<!\S//) [^\n]*|\(|\{|\)|\}"
 )
+_DEPTH_CHANGE = {"(": 1, "{": 1, ")": -1, "}": -1}
+_TRIPLE_QUOTES = ('"""', "'''")
 # A line of code that the string after it belongs to: `x = `, `f(` or `def f():`.
 _LEADS_TO_A_STRING = lazy(r"(?:[=(\[{,:+%]|\breturn|\A|\w |#[^\n]{0,200}\n)\s{0,80}[A-Za-z]{0,2}\Z")
 # An excerpt too: the second line is indented, though the first opens nothing.
@@ -23,12 +26,12 @@ def is_unfinished(raw: str) -> bool:
     A quote of one character counts only on the first and the last line. Between them it is more
     often an apostrophe, or in a comment.
     """
-    first, last = raw.partition("\n")[0], raw.rpartition("\n")[2]
+    last = raw.rpartition("\n")[2]
     if raw[-2:] in (" \\", "&&") or (raw.endswith(" |") and not last.startswith("|")):
         return True
     if has_odd_quotes(raw) and (quote := open_quote(raw, 0, len(raw))) >= 0:
-        on_an_outer_line = quote < len(first) or quote >= len(raw) - len(last)
-        if on_an_outer_line and not raw.startswith(('"""', "'''"), quote):
+        on_an_outer_line = "\n" not in raw[:quote] or quote >= len(raw) - len(last)
+        if on_an_outer_line and not raw.startswith(_TRIPLE_QUOTES, quote):
             return True
     may_be_open = "(" in raw or "{" in raw or '"""' in raw or "'''" in raw
     return may_be_open and _is_deep(raw) and not _STARTS_INSIDE_A_BLOCK.match(raw)
@@ -41,12 +44,15 @@ def _is_deep(raw: str) -> bool:
     """
     depth = pos = 0
     while piece := _CODE_PIECE.search(raw, pos):
-        pos = piece.end()
-        depth += bool(piece["open"]) - bool(piece["close"])
-        if depth < 0 or (piece["long"] and not _opens_a_string(raw, piece.start())):
+        pos, sign = piece.end(), piece[0]
+        depth += _DEPTH_CHANGE.get(sign, 0)
+        if depth < 0:
             return False
-        if piece["long"] and (pos := raw.find(piece[0], pos) + 3) < 3:
-            return True
+        if sign in _TRIPLE_QUOTES:
+            if not _opens_a_string(raw, piece.start()):
+                return False
+            if (pos := raw.find(sign, pos) + 3) < 3:
+                return True
     return depth > 0
 
 
