@@ -7,13 +7,21 @@ import shlex
 import pytest
 from support import PAGES, ROOT, code_blocks
 
-from reactparse import Format, parse_react
+from reactparse import Action, Final, Format, parse_react
 from reactparse._core.results.repairs import GUESSES, REPAIRS
 from reactparse.cli import main
 
 EXAMPLES = [
     page for page in PAGES if page.name != "frameworks.md" and code_blocks(page, "python|pycon")
 ]
+RULES = re.findall(
+    r"(?m)^\| (?!Reply \|)(.*?) \| (.*?) \| .* \|$",
+    (ROOT / "docs/reading-rules.md").read_text("utf-8"),
+)
+
+
+def unescaped(cell):
+    return cell.replace("⏎", "\n").replace("\\|", "|")
 
 
 @pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.name)
@@ -23,6 +31,47 @@ def test_examples(page):
     session = "\n".join(code_blocks(page, "pycon"))
     test = doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0)
     assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def shown_call(call):
+    if isinstance(call.input, str):
+        return f"{call.tool}('{call.input}')"
+    return f"{call.tool}({', '.join(f'{key}={value!r}' for key, value in call.input.items())})"
+
+
+def shown(step):
+    """A step as reading-rules.md writes it."""
+    if isinstance(step, Action):
+        return f"`{', '.join(map(shown_call, step.calls))}`"
+    if isinstance(step, Final):
+        return f"`Final('{step.answer}')`"
+    if step.reason == "needs_guess":
+        return "guess " + ", ".join(f"`{code}`" for code in step.repairs if code in GUESSES)
+    return f"`{step.reason}`"
+
+
+@pytest.mark.parametrize(("example", "result"), RULES, ids=[example for example, _ in RULES])
+def test_reading_rule(example, result):
+    def tide(port: str, days: int = 1): ...
+
+    cell = re.fullmatch(r"(?:`` (.*) ``|`([^`]*)`)(?: with `(.*)`)?", example)
+    fenced, plain, options = cell.groups("")
+    step = parse_react(unescaped(fenced or plain), **eval(f"dict({options})", {"tide": tide}))
+    assert shown(step) == unescaped(result)
+
+
+def test_no_reading_rule_is_passed_over():
+    page = (ROOT / "docs/reading-rules.md").read_text("utf-8")
+    assert len(RULES) == len(re.findall(r"(?m)^\|(?! Reply |-)", page)) > 0
+
+
+def test_the_two_readmes_have_the_same_figures_commands_and_links():
+    def facts(name):
+        page = (ROOT / name).read_text("utf-8")
+        links = set(re.findall(r"\]\(((?!README).*?)\)", page))
+        return re.findall(r"\d+(?:[.,]\d+)+", page), code_blocks(ROOT / name, "sh"), links
+
+    assert facts("README.zh.md") == facts("README.md")
 
 
 def test_the_command_line_example(capsys, monkeypatch):
@@ -36,7 +85,7 @@ def test_every_format_in_the_tables_is_read():
     rows = re.findall(r"(?m)^\| .* \| (?:`` (.*) ``|`(.*)`) \|$", page)
     assert len(rows) > 30
     for fenced, plain in rows:
-        reply = (fenced or plain).replace("⏎", "\n").replace("\\|", "|")
+        reply = unescaped(fenced or plain)
         assert getattr(parse_react(reply, ["tide"]), "tool", None) == "tide", reply
 
 
@@ -46,7 +95,7 @@ def test_the_table_of_models_names_each_format_beside_an_example_of_it():
     for names, fenced, plain in re.findall(
         r"(?m)^\| [^|]* \| (`.*?`) \| (?:`` (.*) ``|`(.*)`) \|$", page
     ):
-        reply = (fenced or plain).replace("⏎", "\n").replace("\\|", "|")
+        reply = unescaped(fenced or plain)
         listed.update(names := re.findall("`(.*?)`", names))
         assert getattr(parse_react(reply, ["tide"], format=names[0]), "tool", "") == "tide", reply
     assert listed == set(Format.names())
@@ -62,7 +111,7 @@ def test_the_repair_codes_are_documented():
     assert listed == {code: code in GUESSES for code in REPAIRS}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
         target = page.parent / path
