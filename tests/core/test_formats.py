@@ -53,6 +53,7 @@ def test_a_format_is_a_value():
         ({"reasoning": "<r>$text"}, "'reasoning'.*ends it"),
         ({"ends": "[DONE]"}, "'ends'.*list of strings"),
         ({"values": "yaml"}, "'values'"),
+        ({"quote": "¦", "null": "nil"}, "'null'.*beside a 'quote'"),
     ],
 )
 def test_a_faulty_format_names_its_field(fields, message):
@@ -107,6 +108,13 @@ def test_values_stay_exact_where_a_closer_is_lost():
 def test_a_doubled_closer_loses_no_argument():
     reply = CORK.replace("[/CALL]", '</arg><arg name=days>["1"]</arg>[/CALL]')
     assert parse_react(reply, [tide], format=OWN).arguments == {"port": "Cork", "days": ["1"]}
+
+
+def test_a_slip_beside_ones_own_quote_token_is_repaired():
+    format = Format("quotes", call="<do>$name$arguments</do>", quote="¦")
+    step = parse_react('<do>grep{-A:3,a/b:¦say "hi", then go¦,}</do>', format=format)
+    assert step.input == {"-A": 3, "a/b": 'say "hi", then go'}
+    assert "trailing_comma" in step.repairs
 
 
 def test_harmony_has_parallel_calls():

@@ -22,7 +22,7 @@ from ..text.fences import opens_block
 from ..text.patterns import LOOK_BACK, lazy, line_before, line_end, skip_space, skip_space_back
 from ..text.quotes import is_quoted
 from ..text.sentences import withdraws
-from .surroundings import is_observed, past_markup
+from .surroundings import follows_code, is_observed, past_markup
 
 _GOES_ON_BELOW = lazy(r"(?:which|and|but|so|because) [a-z]")
 _FENCE_OPENER = lazy(r"(?:```|~~~)\w{0,24}\Z")
@@ -106,7 +106,9 @@ def _is_a_line_of_a_program(found: Candidate, text: str, body: Body, mark: Mark)
         return True
     if not mark.context.fence or body.labelled or opens_block(text, found.start):
         return False
-    return mark.role in ("json", "bare") or (mark.label is not None and mark.context.example)
+    if mark.label:
+        return mark.context.example or follows_code(text, body, found.start)
+    return mark.role in ("json", "bare")
 
 
 def _is_in_html(text: str, pos: int) -> bool:

@@ -53,9 +53,12 @@ def weigh_unlabelled(found: Candidate, source: Source, body: Body) -> None:
     if after_prose or (rest and not source.ends(skip_space_back(text, rest.end()))):
         found.repairs.add("unlabelled_call")
     if after_prose and not source.settings.tools:  # it may be the end of a program, or of an answer
-        above = _LINE_OF_CODE.search(text, max(body.start, found.start - 2000), found.start)
-        if above or source.settings.plain_text == "final":
+        if follows_code(text, body, found.start) or source.settings.plain_text == "final":
             found.repairs.add("talked_about")
+
+
+def follows_code(text: str, body: Body, pos: int) -> bool:
+    return _LINE_OF_CODE.search(text, max(body.start, pos - 2000), pos) is not None
 
 
 def holds_a_call(source: Source, mark: Mark) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..results.repairs import Repairs
 from ..text.patterns import lazy, skip_space
-from .strings import QUOTES, RAW_QUOTES, JSONError, read_string
+from .strings import QUOTES, RAW_QUOTES, JSONError, read_raw_string, read_string
 from .valid import finite, read_valid
 
 _MAX_DIGITS = 4300  # the default bound of int(), beyond which conversion is quadratic
@@ -46,7 +46,7 @@ _PLAIN_COMMA = lazy(r",\s*(?![\s/#\\])")
 # A flag's dashes go only where its value follows with no colon, as in `--port "Cork"`.
 _BARE_KEY = lazy(
     r"""(?:--(?=[\w.-]{1,99} ["'\w-])(?![\w. -]{1,400}:)|)"""
-    r"([\w$@][\w$.-]*(?:(?: \w{1,40}){1,6}(?=:))?)"
+    r"((?:[\w$@]|-(?=\w{1,99}:))[\w$./-]*(?:(?: \w{1,40}){1,6}(?=:))?)"
 )
 _COLON = lazy(r"[:：]|=>|=(?!=)")
 _VALUE_WITHOUT_COLON = lazy(r"""["'“‘]|-?[0-9]|true\b|false\b|null\b""")
@@ -69,6 +69,7 @@ class JSONReader:
 
     `ends(pos)` says whether the payload is over at `pos`: only there may braces be left open.
     A bare word is a value after a key, and with `words` anywhere inside a bracket.
+    `quote` is the token around a format's raw strings; without it, those of all families count.
     """
 
     def __init__(
@@ -77,7 +78,9 @@ class JSONReader:
         max_depth: int,
         ends: Callable[[int], bool] | None = None,
         words: bool = False,
+        quote: str = "",
     ) -> None:
+        self._raw_quotes = (quote,) if quote else RAW_QUOTES
         self.text, self.max_depth = text, max_depth
         self.ends = ends or (lambda pos: skip_space(text, pos) == len(text))
         self.repairs = Repairs()
@@ -174,6 +177,8 @@ class JSONReader:
 
     def _scalar(self, pos: int, inside: str) -> tuple[Any, int]:
         text = self.text
+        if text.startswith(self._raw_quotes, pos):
+            return self._raw_string(pos)
         if text.startswith(QUOTES, pos):
             python = self._python or "quote_style" in self.repairs
             return read_string(text, pos, inside, self.ends, python, self.repairs)
@@ -194,6 +199,10 @@ class JSONReader:
             return int(written), found.end()
         except ValueError:
             raise JSONError("malformed", "a number that is too large", pos) from None
+
+    def _raw_string(self, pos: int) -> tuple[str, int]:
+        quote = next(quote for quote in self._raw_quotes if self.text.startswith(quote, pos))
+        return read_raw_string(self.text, pos, quote, self.repairs)
 
     def _other_string(self, pos: int) -> tuple[str, int]:
         """A raw string of Python's, or a bare word."""
@@ -365,7 +374,9 @@ class JSONReader:
     def _key(self, pos: int) -> tuple[str, int]:
         """The key, and the start of its value."""
         text = self.text
-        if text.startswith(QUOTES, pos):
+        if text.startswith(self._raw_quotes, pos):
+            key, pos = self._raw_string(pos)
+        elif text.startswith(QUOTES, pos):
             key, pos = read_string(text, pos, "", self.ends, False, self.repairs)
         elif word := _BARE_KEY.match(text, pos):
             key, pos = word[1], word.end()

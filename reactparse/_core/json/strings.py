@@ -22,10 +22,9 @@ class JSONError(ValueError):
 # A family's own quote encloses raw text; Python's triple quotes allow escapes.
 _QUOTING = [family for family in FAMILIES if family.quote]
 RAW_QUOTES = tuple(family.quote for family in _QUOTING)
-_LONG_QUOTES = ('"""', "'''", *RAW_QUOTES)
 _CALL_CLOSERS = "|".join(re.escape(around_hole(family.call)[1]) for family in _QUOTING)
 _LAST_BRACE = lazy(rf"\}}(?:{_CALL_CLOSERS})\s{{0,9}}\Z")
-QUOTES = ('"', "'", "“", "”", "‘", "’", *RAW_QUOTES)
+QUOTES = ('"', "'", "“", "”", "‘", "’")
 _STRAIGHT, _CURLY = lazy(r'\\.|"', re.S), lazy(r'\\.|["“”]', re.S)
 _SINGLE, _CURLY_SINGLE = lazy(r"\\.|'", re.S), lazy(r"\\.|['‘’]", re.S)
 _CLOSING_QUOTES = {
@@ -63,7 +62,7 @@ def read_string(
 
     `python` says that a string in double quotes is Python's, as any in other quotes is.
     """
-    long = text.startswith(_LONG_QUOTES, pos)
+    long = text.startswith(('"""', "'''"), pos)
     if long or text[pos] != '"':
         repairs.add("quote_style")
         python = python or text[pos] in "'\""
@@ -74,16 +73,21 @@ def read_string(
             body = body.replace("\\_", "_")
             repairs.add("bad_escape")
         return unescape(body, python, repairs), end + 1
-    quote = next(quote for quote in _LONG_QUOTES if text.startswith(quote, pos))
-    start = pos + len(quote)
-    end = text.find(quote, start) if quote in RAW_QUOTES else quote_end(text, pos, len(text)) - 3
-    if end < 0 and quote in RAW_QUOTES and (last := _LAST_BRACE.search(text, start)):
-        repairs.add("slipped_tag")  # the call closed, so only the quote is missing
-        return text[start : last.start()], last.start()
-    if end < 0:
+    if (end := quote_end(text, pos, len(text))) < 0:
         raise JSONError("truncated", "the text ends inside a string", len(text))
-    body = text[start:end]
-    return body if quote in RAW_QUOTES else unescape(body, True, repairs), end + len(quote)
+    return unescape(text[pos + 3 : end - 3], True, repairs), end
+
+
+def read_raw_string(text: str, pos: int, quote: str, repairs: Repairs) -> tuple[str, int]:
+    """Read the text between a format's own `quote` at `pos` and the next."""
+    repairs.add("quote_style")
+    start = pos + len(quote)
+    if (end := text.find(quote, start)) >= 0:
+        return text[start:end], end + len(quote)
+    if not (last := _LAST_BRACE.search(text, start)):
+        raise JSONError("truncated", "the text ends inside a string", len(text))
+    repairs.add("slipped_tag")  # the call closed, so only the quote is missing
+    return text[start : last.start()], last.start()
 
 
 def _closing_quote(

@@ -22,10 +22,10 @@ def _unique_members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-DECODER = json.JSONDecoder(
+_DECODER = json.JSONDecoder(
     object_pairs_hook=_unique_members, parse_float=finite, parse_constant=finite
 )
-_scan = DECODER.scan_once  # type: ignore[attr-defined]
+_scan = _DECODER.scan_once  # type: ignore[attr-defined]
 
 
 def read_valid(text: str, pos: int, max_depth: int) -> tuple[Any, int] | None:

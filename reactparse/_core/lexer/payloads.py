@@ -186,8 +186,13 @@ class Payload:
         if token or self._opener.tentative:
             return _SURE  # this answer is itself in doubt
         end = mark.start - 1 - text.endswith("\n\n", 0, mark.start)
-        above = line_before(text, end)
-        if end - len(above) > self._start and not self._doubt and _FIELD.match(above):
+        line = end - len(line_before(text, end))
+        above = text[line if line > self._start else skip_space(text, self._start) : end]
+        if (
+            (line > self._start or role == "observation")
+            and not self._doubt
+            and _FIELD.match(above)
+        ):
             return _DOUBTFUL  # one more field of a form: "Method: …", "Observation: …"
         if role == "action" and not _CALL_OR_NONE.match(text, mark.end):
             return _DOUBTFUL

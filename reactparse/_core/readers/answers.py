@@ -113,6 +113,8 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
     answer, rank = text[mark.end : end], IMPLICIT
     if following and following.token and following.token.text in token.closers:
         end = following.end
+        if not token.special and token.pattern.search(answer):  # the closer may be that one's
+            repairs.add("loose_end", around(text, following.start))
     elif following and following.label:
         repairs.add("loose_end", around(text, following.start))
     elif token.closers and not (following or token.special):

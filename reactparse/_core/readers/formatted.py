@@ -4,11 +4,12 @@ import json
 import re
 from typing import Any
 
-from ..json.valid import DECODER, read_valid
+from ..json.strings import JSONError
+from ..json.valid import read_valid
 from ..lexer.marks import Mark
 from ..results.repairs import LimitReached, Refusal, Repairs
 from ..syntax.outline import Outline
-from ..text.patterns import lazy, skip_space
+from ..text.patterns import skip_space
 from .calls import read_bracket
 from .candidates import Candidate, Written
 from .raw_values import Mismatch, read_raw_arguments
@@ -16,7 +17,7 @@ from .source import Source
 
 _PYTHON_SPELLINGS = {"quote_style", "python_literal"}
 _KEYS_OF_NO_MEANING = {"id", "tool_call_id"}
-_BESIDE_QUOTES = lazy(r"\s*(?:([{\[])|([}\]])|(,)|([^\s{}\[\],:<]+)(:?))")
+_BESIDE_A_QUOTE = {"bare_key", *_PYTHON_SPELLINGS}
 
 
 def read_formatted(source: Source, mark: Mark) -> Candidate | None:
@@ -64,7 +65,7 @@ def _formatted_call(source: Source, outline: Outline, head: re.Match[str]) -> tu
     else:
         pos = skip_space(text, pos)
         read = _quoted_object if format.quote else _json_object
-        call.value, end = read(source, outline, pos)
+        call.value, end = read(source, pos)
     call.raw = text[pos:end].strip()
     if outline.holds_object:
         _open_step(call, format.keys)
@@ -75,7 +76,7 @@ def _formatted_call(source: Source, outline: Outline, head: re.Match[str]) -> tu
     return call, tail.end()
 
 
-def _json_object(source: Source, outline: Outline, pos: int) -> tuple[dict[str, Any], int]:
+def _json_object(source: Source, pos: int) -> tuple[dict[str, Any], int]:
     text = source.text
     found = text.startswith("{", pos) and read_valid(text, pos, source.settings.max_depth)
     if not found:
@@ -99,7 +100,7 @@ def _open_step(call: Written, keys: tuple[str, ...]) -> None:
 
 
 def _member_text(step: str, arguments: dict[str, Any]) -> str:
-    """The text of the step's one member that is an object."""
+    """The text of the step's one member that is an object. Only the decoder knows its end."""
     start = step.index("{", 1)
     found = read_valid(step, start, len(step))
     return step[start : found[1]] if found and found[0] == arguments else json.dumps(arguments)
@@ -118,39 +119,12 @@ def _keywords(source: Source, pos: int) -> tuple[dict[str, Any], int]:
     return {str(key): member[0] for key, member in arguments.items()}, end - 1
 
 
-def _quoted_object(source: Source, outline: Outline, start: int) -> tuple[dict[str, Any], int]:
-    """An object with bare keys, and raw text between quote tokens. It is respelt as JSON."""
-    text, quote, pos = source.text, outline.format.quote, start
-    pieces, depth = list[str](), 0
-    while depth or not pieces:
-        if text.startswith(quote, pos):
-            stop = text.find(quote, pos + len(quote))
-            source.spend((stop if stop >= 0 else len(text)) - pos)
-            if stop < 0:
-                raise Mismatch if outline.closes_after(text, pos) else Refusal("truncated")
-            pieces.append(json.dumps(text[pos + len(quote) : stop]))
-            pos = stop + len(quote)
-        elif found := _BESIDE_QUOTES.match(text, pos):
-            opener, closer, comma, word, colon = found.groups()
-            depth += bool(opener) - bool(closer)
-            if depth > source.settings.max_depth:
-                raise LimitReached("too_deep")
-            word = (
-                f"{json.dumps(word)}:" if colon else "null" if word == outline.format.null else word
-            )
-            pieces.append(opener or closer or comma or word)
-            pos = found.end()
-            source.spend(len(found[0]))
-        else:
-            raise Mismatch
-    return _decoded_object(" ".join(pieces)), pos
-
-
-def _decoded_object(written: str) -> dict[str, Any]:
+def _quoted_object(source: Source, pos: int) -> tuple[dict[str, Any], int]:
+    """An object with bare keys, and raw text between quote tokens."""
     try:
-        value = DECODER.decode(written)
-    except ValueError:
+        value, end, repairs = source.read_json(pos)
+    except JSONError:
         raise Mismatch from None
-    if type(value) is not dict:
+    if type(value) is not dict or not _BESIDE_A_QUOTE.issuperset(repairs):
         raise Mismatch
-    return value
+    return value, end

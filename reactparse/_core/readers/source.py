@@ -103,7 +103,8 @@ class Source:
     @property
     def json(self) -> JSONReader:
         if not self._json:
-            self._json = JSONReader(self.text, self.settings.max_depth, self.ends)
+            quote = self.settings.format.quote if self.settings.format else ""
+            self._json = JSONReader(self.text, self.settings.max_depth, self.ends, quote=quote)
         return self._json
 
     def read_json(

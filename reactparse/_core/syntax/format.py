@@ -99,6 +99,8 @@ class Format:
             "${arguments}", "$arguments"
         ):
             raise ValueError("the field 'call' needs ($arguments) for Python's keyword arguments")
+        if self.quote and self.null not in ("null", "None"):
+            raise ValueError("the field 'null' can only be 'null' or 'None' beside a 'quote'")
         if self.thinking and not self.reasoning:
             raise ValueError("the field 'thinking' can be True only with a 'reasoning'")
 

@@ -5,7 +5,7 @@ template's own.
 """
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from .format import Format, around_hole, cut_at
 
@@ -41,6 +41,11 @@ def _next(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern and rf"\s*{pattern}")
 
 
+def _closer(pieces: list[str], key: str) -> str:
+    whole = "".join(key if at % 2 else piece for at, piece in enumerate(pieces))
+    return whole.strip() or whole
+
+
 class Outline:
     """What stands around the arguments of a format's calls, in the order of the text.
 
@@ -69,16 +74,11 @@ class Outline:
         self.argument_opening, self.inner = before[0].strip(), re.compile(_pattern(before))
         self.lead = before[-1][len(before[-1].rstrip()) :]
         self.trail = after[0][: -len(after[0].lstrip())] if after[0].strip() else ""
-        self._closer = after
+        self.closer = lru_cache(256)(partial(_closer, after))  # what ends the value of a key
 
     def closes_after(self, text: str, pos: int) -> bool:
         """Whether a call ends anywhere from `pos` on, so that a value left open was not cut off."""
         return self.is_closed and self._any_tail.search(text, pos) is not None
-
-    def closer(self, key: str) -> str:
-        """What ends the value of this key."""
-        whole = "".join(key if at % 2 else piece for at, piece in enumerate(self._closer))
-        return whole.strip() or whole
 
 
 outline_of = lru_cache(maxsize=64)(Outline)
