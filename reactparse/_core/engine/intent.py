@@ -35,7 +35,6 @@ _QUOTE_AROUND = lazy(r'''(?:("""|~~(?<!~~~))|(<!--)|<([a-z]{3,20})>)\s{0,9}\Z'''
 _BLOCK_QUOTE = lazy(r" {0,3}>(?!>)")
 _ONLY_SHOWN, _WARNED_AGAINST = lazy(ONLY_SHOWN), lazy(WARNED_AGAINST)
 _SHOWN_IN_CHINESE, _DISOWNED = lazy(ONLY_SHOWN_IN_CHINESE), lazy(DISOWNED)
-_POINTS_AHEAD = lazy(POINTS_AHEAD)
 _WARNING_REACH = 60  # a warning ends its sentence, and is short
 _BLOCK_REACH = 10_000  # characters back to the fence that opened a block
 _FULL_STOPS, _LEAD_COLONS = tuple(".!?。！？"), (":", "：")
@@ -193,12 +192,16 @@ def disowning_lead(text: str, start: int) -> str:
     if runs_into_it or lead[-1] in _LEAD_COLONS:
         sentence = _last_sentence(lead)
         says_so = _ONLY_SHOWN.search("\n" + sentence.lower()) or _SHOWN_IN_CHINESE.search(sentence)
-    elif _POINTS_AHEAD.search(lead[-_WARNING_REACH:].lower()):
+    elif _points_ahead(lead[-_WARNING_REACH:].lower()):
         sentence = _last_sentence(lead[-_WARNING_REACH:])
         says_so = _WARNED_AGAINST.search("\n" + sentence.lower())
     else:
         return ""
     return sentence if says_so else ""
+
+
+def _points_ahead(words: str) -> bool:
+    return any(map(words.__contains__, POINTS_AHEAD))
 
 
 def _last_sentence(text: str) -> str:

@@ -253,7 +253,7 @@ ONLY_SHOWN_IN_CHINESE = (
     r"例如|比如|(?:示例|格式)如下|(?:不要|不会|请勿|别)(?:运行|执行|调用)|如果你?您?确认"
 )
 # These say so even as a sentence of their own. It points at the call with one of these words.
-POINTS_AHEAD = "this|the following|example"
+POINTS_AHEAD = ("this", "the following", "example")
 WARNED_AGAINST = (
     rf"\W(?:{_WILL_NOT} {_RUN} (?:this|the following)(?: \w+)?"
     rf"|(?<=\n)\W*(?:examples?|(?:shall|may) i {_RUN} this))\W*$"
