@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from ..results.hints import shorten
 from ..text.patterns import lazy
-from .checking.schema import ALL_KINDS, ANYTHING, NOTHING, Shape, prepare, with_options
+from .checking.schema import ALL_KINDS, ANYTHING, NOTHING, Kinds, Shape, prepare, with_options
 
 _DOCUMENT = lazy(
     r"(?i)text|content|json|yaml|data|body|code|\bscript|payload|document|source|manifest"
@@ -45,6 +45,19 @@ def required_of(shape: Shape) -> list[str]:
     return list(dict.fromkeys(name for part in (*shape.parts, shape) for name in part.required))
 
 
+def _plain_members(shape: Shape) -> dict[str, Kinds] | None:
+    """None if the object as a whole has rules, other than that some keys are required."""
+    if (
+        shape.composed
+        or shape.bounds
+        or shape.patterns
+        or shape.key_shape
+        or shape.choices is not None
+    ):
+        return None
+    return {name: member.plain - {dict, list} for name, member in shape.properties.items()}
+
+
 class Builder(Protocol):
     """Makes a tool's own types of its arguments, and raises if one of them will not be made."""
 
@@ -66,6 +79,9 @@ class Parameters:
         only = list(self.known) if len(self.known) == 1 else self.required
         self.target = only[0] if len(only) == 1 and only[0] in self.known else None
         self.target_shape = self.known[self.target] if self.target else NOTHING
+        self.takes_only_a_list = len(self.known) == 1 and self.target_is(list)
+        # By name, the types of which every value will do, whatever the other arguments are.
+        self.plain = _plain_members(self.shape)
 
     def target_is(self, kind: type) -> bool:
         """Whether the target's schema asks for this type, rather than allows anything."""
@@ -86,9 +102,6 @@ class Parameters:
                 items = (one.item_shape(step) for one in options)
                 shape = next((item for item in items if not _is_untyped(item)), ANYTHING)
         return None if _is_untyped(shape) else shape.kinds
-
-    def takes_only_a_list(self) -> bool:
-        return len(self.known) == 1 and self.target_is(list)
 
     @staticmethod
     def takes_a_document(names: Iterable[str]) -> bool:

@@ -62,7 +62,7 @@ class Toolbox:
 
     def fit(self, call: Call, written: Arguments | None, repairs: Repairs) -> None:
         """Set `call.arguments`, or refuse them."""
-        if parameters := self.parameters(call.tool):
+        if parameters := self._prepared.get(call.tool) or self.parameters(call.tool):
             arguments = fit_arguments(parameters, call, written, repairs, self._max_depth)
             if parameters.builder:
                 try_building(parameters, parameters.builder, arguments)

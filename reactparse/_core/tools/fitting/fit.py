@@ -3,14 +3,14 @@
 from typing import Any, TypeVar
 
 from ...results.repairs import Refusal, Repairs
-from ...results.steps import Call
+from ...results.steps import Call, Input
 from ..checking.faults import Faults, Verdicts, find_faults
 from ..checking.schema import ANYTHING, NULL
 from ..defining.builders import Rejected, build_at
 from ..parameters import Builder, Misplaced, Parameters
 from ..wording import HINT_SHARE, signature, word_faults, word_rejection
 from .convert import Arguments, Converter
-from .placing import Placer
+from .placing import ONE_VALUE, Placer
 
 _Copied = TypeVar("_Copied", bound=dict[str, Any] | list[Any])
 
@@ -23,6 +23,8 @@ def fit_arguments(
     max_depth: int,
 ) -> dict[str, Any]:
     """`written` holds the arguments one by one, where the call's syntax gave them so."""
+    if (arguments := _plain_arguments(parameters, call.input, written)) is not None:
+        return arguments
     if not written and type(call.input) is dict:
         if not find_faults(call.input, parameters.shape, Verdicts()):
             return copy_json(call.input)
@@ -41,6 +43,30 @@ def fit_arguments(
         if placer.values_are_literals and _has_object_as_text(placed, fitted):
             repairs.add("object_as_text")
     return copy_json(fitted)
+
+
+def _plain_arguments(
+    parameters: Parameters, given: Input, written: Arguments | None
+) -> dict[Any, Any] | None:
+    """The usual call, in which each value is valid by its type alone. None for any other."""
+    arguments: dict[Any, Any]
+    if written:
+        arguments = {key: value for key, (value, _) in written.items()}
+    elif type(given) is dict:
+        arguments = given.copy()
+    elif type(given) is str and ONE_VALUE.fullmatch(given) and not parameters.takes_only_a_list:
+        arguments = {parameters.target: given}
+    else:
+        return None
+    if (plain := parameters.plain) is None:
+        return None
+    for key, value in arguments.items():
+        if key not in plain or type(value) not in plain[key] or value == "null":
+            return None
+    for key in parameters.required:
+        if key not in arguments:
+            return None
+    return arguments
 
 
 def try_building(parameters: Parameters, builder: Builder, arguments: dict[str, Any]) -> None:

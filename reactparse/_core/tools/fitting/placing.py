@@ -15,7 +15,9 @@ from .splitting import Splitter
 _WRAPPERS = ("arguments", "input", "parameters", "properties")
 # Arguments written as `name=literal`, rather than in tags.
 _OPENS_WITH_KEYWORD = lazy(r"\s*[\w\\-]{1,128}\s*=")
-# Without one of these, a text is one value.
+# A text that opens with no quote, and has no sign with which an argument is named.
+ONE_VALUE = lazy(r"(?s)(?!.*--)\w[^=:：<]*")
+# Without one of these, a text is not cut into pieces.
 _MAY_HOLD_SEVERAL = lazy("[=:：,，]")
 # A name in a tag, as a flag, or marked up before its value.
 _KEY_BELOW = lazy(r"\n(\w{1,64})(?:: |=)")
@@ -140,7 +142,7 @@ class Placer:
         if target and all(isinstance(key, int) for key in given):
             if len(given) == 1:
                 return {target: given[0]}
-            if self._parameters.takes_only_a_list():
+            if self._parameters.takes_only_a_list:
                 return {target: ([item for item, _ in given.values()], "")}
         return self._in_order(given)
 

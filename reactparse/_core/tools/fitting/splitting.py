@@ -143,7 +143,7 @@ class Splitter:
         """`"Cork", 3`, or `Cork, 3` where that gives each required parameter a value."""
         parameters = self._parameters
         several, quoted = len(parameters.required) > 1, text.startswith(("'", '"'))
-        items = parameters.takes_only_a_list() and (quoted or ", " in text)
+        items = parameters.takes_only_a_list and (quoted or ", " in text)
         if not (several or quoted or items):
             return None
         parts = cut_at_commas(text.removesuffix(",") if quoted else text)
