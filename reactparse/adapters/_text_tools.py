@@ -7,7 +7,6 @@ from typing import Any
 
 from .._core.results.steps import Action, Call
 from .._core.tools.defining.definitions import Tool
-from ..prompts._examples import as_messages, built_in_examples
 from ..prompts._form import Form
 
 Block = str | dict[str, Any]
@@ -15,42 +14,33 @@ Message = dict[str, Any]
 _MEDIA = ("image", "image_url", "audio", "input_audio", "video", "file", "document")
 
 
-class TextTools:
-    """Writes messages in OpenAI's shape."""
+def system_text(form: Form, own: str | None, tools: Sequence[Tool] | None, demand: str) -> str:
+    """The caller's own prompt, then the tools and the format, and what else is demanded."""
+    parts = own, form.instructions(tools), demand, form.wording.examples
+    return "\n\n".join(filter(None, parts))
 
-    def __init__(self, form: Form) -> None:
-        self.form = form
 
-    def system(self, own: str | None, tools: Sequence[Tool] | None, demand: str = "") -> str:
-        """The caller's own prompt, then the tools and the format, and what else is demanded."""
-        parts = own, self.form.instructions(tools), demand, self.form.wording.examples
-        return "\n\n".join(filter(None, parts))
+def earlier_reply(form: Form, text: str, calls: Sequence[Call]) -> Message:
+    """As the model would have written it."""
+    if not calls:
+        return {"role": "assistant", "content": form.line("final", text)}
+    step = Action(tuple(calls), thought=text)
+    return {"role": "assistant", "content": form.render(step, or_nearest=True)}
 
-    def examples(self, tools: Sequence[Tool] | None) -> list[Message]:
-        return as_messages(self.form, built_in_examples(self.form, tools or ()))
 
-    def reply(self, text: str, calls: Sequence[Call]) -> Message:
-        """An earlier turn, as the model would have written it."""
-        if not calls:
-            return {"role": "assistant", "content": self.form.line("final", text)}
-        step = Action(tuple(calls), thought=text)
-        return {"role": "assistant", "content": self.form.render(step, or_nearest=True)}
+def observation(form: Form, content: str | Sequence[Block]) -> Message:
+    blocks = list(map(_text_or_media, [content] if isinstance(content, str) else content))
+    opening = blocks.pop(0) if blocks and isinstance(blocks[0], str) else ""
+    return {"role": "tool", "content": [form.line("observation", str(opening)), *blocks]}
 
-    def observation(self, content: str | Sequence[Block]) -> Message:
-        blocks = [
-            _text_or_media(block) for block in ([content] if isinstance(content, str) else content)
-        ]
-        opening = blocks.pop(0) if blocks and isinstance(blocks[0], str) else ""
-        return {"role": "tool", "content": [self.form.line("observation", str(opening)), *blocks]}
 
-    @staticmethod
-    def joined(messages: Iterable[Any]) -> list[Any]:
-        """Each run of observations becomes one turn of the user's. Other messages stay."""
-        turns: list[Any] = []
-        for is_result, same in groupby(messages, lambda m: type(m) is dict and m["role"] == "tool"):
-            run = list(same)
-            turns += [_user_turn([b for m in run for b in m["content"]])] if is_result else run
-        return turns
+def with_results_joined(messages: Iterable[Any]) -> list[Any]:
+    """Each run of observations becomes one turn of the user's. Other messages stay."""
+    turns: list[Any] = []
+    for is_result, same in groupby(messages, lambda m: type(m) is dict and m["role"] == "tool"):
+        run = list(same)
+        turns += [_user_turn([b for m in run for b in m["content"]])] if is_result else run
+    return turns
 
 
 def _text_or_media(block: Block) -> Block:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, SupportsIndex
 
 from .._core.parser import Parser
-from .._core.results.steps import Action, Final, Step, Unknown
+from .._core.results.steps import Action, Call, Final, Step, Unknown
 from ..prompts._history import thought_said
 from ..prompts._stops import may_be_cut
 from ._shared import keywords, make_parser, needs, with_tools
@@ -120,13 +120,10 @@ def _tidy(step: Step, thought: str) -> str:
     if isinstance(step, Final):
         return _Answer(f"{thought}\nFinal Answer: {step.answer}")
     # Text that CrewAI cannot read becomes the answer. A call of no tool makes it ask again.
-    tool, arguments = (
-        (step.tool, keywords(step.calls[0]))
+    call = (
+        step.calls[0]
         if isinstance(step, Action)
-        else (
-            "unreadable_reply",
-            {"problem": step.hint},
-        )
+        else Call("unreadable_reply", {"problem": step.hint})
     )
-    encoded = _LABEL_COLON.sub(r"\1\\u003a", json.dumps(arguments, ensure_ascii=False))
-    return f"{thought}\nAction: {tool}\nAction Input: {encoded}"
+    encoded = _LABEL_COLON.sub(r"\1\\u003a", json.dumps(keywords(call), ensure_ascii=False))
+    return f"{thought}\nAction: {call.tool}\nAction Input: {encoded}"

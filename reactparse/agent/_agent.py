@@ -12,18 +12,18 @@ from .._core.engine.options import check_count
 from .._core.parser import Parser
 from .._core.results.steps import Call
 from .._core.trace import Turn
+from .._waiting import Pending, Waiting
 from ..prompts import Template, get_template
 from ..prompts._examples import built_in_examples
 from ..prompts._form import Form
 from ._answer import AnswerType
 from ._budget import TokenBudget
 from ._calls import Calls
-from ._drivers import AsyncDriver, Driver, Model
-from ._events import Event, Result
+from ._drivers import AsyncDriver, BlockingDriver, Driver, Model
+from ._events import Error, Event, FinalAnswer, MaxIterationsReached, Result
 from ._loop import Loop
 from ._messages import History
 from ._prompt import Prompt
-from ._requests import Request, Steps
 from ._transcript import Transcript, checked_turns
 
 _EVENT_TYPES = ("*", *(kind.type for kind in get_args(Event)))
@@ -65,8 +65,8 @@ class Agent:
                 raise TypeError(f"{name} must be a {kind.__name__}, not {value!r:.60}")
         self._model = model
         self._parser = (parser or Parser()).replace(tools=() if tools is None else tools)
-        by_name = {tool.name: tool for tool in self._parser.tools or ()}
-        for tool in by_name.values():
+        tools = self._parser.tools or ()
+        for tool in tools:
             if tool.function is None:
                 raise ValueError(
                     f"the tool {tool.name!r} has no function: give Tool(..., function=f)"
@@ -81,15 +81,14 @@ class Agent:
         self._template = replace(prompt, language=language)
         self._form = Form.for_parser(self._parser, prompt.style, prompt.language)
         wants_examples = prompt.examples is None and "{instructions}" in prompt.text
-        listed = list(by_name.values())
-        self._examples = built_in_examples(self._form, listed) if wants_examples else []
+        self._examples = built_in_examples(self._form, tools) if wants_examples else []
         self._budget = budget or TokenBudget()
         self._limits = (
             check_count("max_iterations", max_iterations),
             check_count("max_retries", max_retries, 0),
         )
         self._calls = Calls(
-            by_name,
+            {tool.name: tool for tool in tools},
             language,
             approve,
             _checked_timeout(tool_timeout),
@@ -121,37 +120,29 @@ class Agent:
         ends a run has the run's `turns`.
         """
         events = self.events(question, context=context, history=history, turns=turns)
-        last: Any = deque(events, maxlen=1)[0]
-        result: Result = last.result
-        return result
+        return _result_in(deque(events, maxlen=1)[0])
 
     async def arun(
         self, question: str, *, context: str = "", history: History = (), turns: Iterable[Turn] = ()
     ) -> Result:
-        last: Any = None
         async for event in self.aevents(question, context=context, history=history, turns=turns):
             last = event
-        result: Result = last.result
-        return result
+        return _result_in(last)
 
     def events(
         self, question: str, *, context: str = "", history: History = (), turns: Iterable[Turn] = ()
     ) -> Generator[Event, None, None]:
         """Run, and yield what happens. The last event has the `result`."""
-        turns = checked_turns(turns)
-        steps, driver = self._steps(question, context, history, turns), Driver(self._model)
-        reply = None
+        turns, driver = checked_turns(turns), BlockingDriver(self._model)
+        steps = self._steps(driver, question, context, history, turns)
         try:
-            with closing(driver.tool_loop), closing(driver), closing(steps):
-                while item := _advance(steps, reply):
-                    if isinstance(item, Request):
-                        reply = driver.fulfil(item)
-                        continue
-                    for outcome in self._notify(item):
+            with closing(driver), closing(steps):
+                for event in steps:
+                    for outcome in self._notify(event):
                         if inspect.iscoroutine(outcome):
                             outcome.close()
                             raise TypeError("a handler is asynchronous: use arun or aevents")
-                    yield item
+                    yield event
         except BaseException as error:
             _attach(turns, error)
             raise
@@ -159,15 +150,14 @@ class Agent:
     async def aevents(
         self, question: str, *, context: str = "", history: History = (), turns: Iterable[Turn] = ()
     ) -> AsyncGenerator[Event, None]:
-        turns = checked_turns(turns)
-        steps, driver = self._steps(question, context, history, turns), AsyncDriver(self._model)
-        reply = None
+        turns, driver = checked_turns(turns), AsyncDriver(self._model)
+        steps = self._steps(driver, question, context, history, turns)
         try:
             async with aclosing(driver):
                 with closing(steps):
-                    while item := _advance(steps, reply):
-                        if isinstance(item, Request):
-                            reply = await driver.afulfil(item)
+                    for item in steps:
+                        if isinstance(item, Pending):
+                            await item.settle()
                             continue
                         for outcome in self._notify(item):
                             if inspect.isawaitable(outcome):
@@ -177,29 +167,28 @@ class Agent:
             _attach(turns, error)
             raise
 
-    def _steps(self, question: str, context: str, history: History, turns: list[Turn]) -> Steps:
+    def _steps(
+        self, driver: Driver, question: str, context: str, history: History, turns: list[Turn]
+    ) -> Waiting[None]:
         """The run adds to `turns` as it goes, and last when it is closed."""
         context = context or ""
         if not isinstance(question, str) or not isinstance(context, str):
             raise TypeError("the question and the context must be str")
-        tools = list(self._calls.tools.values())
-        parser, language, examples = self._parser, self._calls.language, self._examples
-        transcript = Transcript(parser, self._form, language, question, context, history, turns)
-        prompt = Prompt(self._template, tools, examples, self._budget, transcript)
-        loop = Loop(
-            parser, prompt, transcript, self._calls, self._answer_type, examples, *self._limits
-        )
-        yield from loop.run()
+        parser, examples = self._parser, self._examples
+        transcript = Transcript(parser, self._form, question, context, history, turns)
+        prompt = Prompt(self._template, parser.tools or (), examples, self._budget, transcript)
+        calls, answer_type = self._calls, self._answer_type
+        yield from Loop(
+            driver, parser, prompt, transcript, calls, answer_type, examples, *self._limits
+        ).run()
 
     def _notify(self, event: Event) -> Generator[object, None, None]:
         return (handler(event) for type, handler in self._handlers if type in ("*", event.type))
 
 
-def _advance(steps: Steps, reply: object) -> Event | Request | None:
-    try:
-        return steps.send(reply)
-    except StopIteration:
-        return None
+def _result_in(last: Event) -> Result:
+    assert isinstance(last, (FinalAnswer, MaxIterationsReached, Error))
+    return last.result
 
 
 def _attach(turns: list[Turn], error: BaseException) -> None:

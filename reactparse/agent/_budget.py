@@ -1,6 +1,7 @@
 """The token budget, and shortening a text to fit."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
@@ -66,8 +67,6 @@ def _shorten(text: str, tokens: int, count: Callable[[str], int]) -> str:
     def cut(size: int) -> str:
         return f"{text[:size]}… [{len(text) - size} characters cut]"
 
-    low, high = 0, min(len(text) - 1, 16 * max(tokens, 0))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if count(cut(middle)) <= tokens else (low, middle - 1)
-    return cut(low) if len(cut(low)) < len(text) else text
+    sizes = range(1, min(len(text) - 1, 16 * max(tokens, 0)) + 1)
+    short = cut(bisect_right(sizes, tokens, key=lambda size: count(cut(size))))
+    return short if len(short) < len(text) else text

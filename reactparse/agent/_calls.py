@@ -8,7 +8,7 @@ import inspect
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterable, Callable, Generator, Mapping
+from collections.abc import AsyncIterable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,10 +16,11 @@ from typing import Any
 from .._core.results.steps import Action, Call
 from .._core.tools.defining.definitions import Tool
 from .._core.tools.fitting.fit import copy_json
+from .._waiting import Waiting, wait
+from ._drivers import Driver, Job
 from ._events import ToolCallComplete, ToolCallStart
 from ._notes import note
 from ._observations import NOT_RUN, error_text, result_text
-from ._requests import Job, Request, Start, Steps, Wait
 from ._transcript import Transcript
 
 _MAX_AT_ONCE = 16
@@ -45,24 +46,26 @@ class Calls:
     limit: int
     parallel: bool
 
-    def run(self, iteration: int, step: Action, transcript: Transcript) -> Steps:
+    def run(
+        self, driver: Driver, iteration: int, step: Action, transcript: Transcript
+    ) -> Waiting[None]:
         """However this ends, the transcript is told what became of each call."""
         if len(step.calls) > self.limit:
             transcript.observe([self._not_run("too_many", len(step.calls), self.limit)])
             return
-        made = list(map(_identity, transcript.calls_made()))
+        made = [(call.tool, _given(call)) for call in transcript.calls_made()]
         jobs = [_ToolJob(self.tools[call.tool], call) for call in step.calls]
         try:
             for job in jobs:
-                job.text = yield from self._denial(job.call)
+                job.text = yield from self._denial(driver, job.call)
             approved = [job for job in jobs if job.text is None]
             for batch in [approved] if self.parallel else [[job] for job in approved]:
                 for job in batch:
                     yield ToolCallStart(iteration, job.call)
-                yield from self._execute(batch)
+                yield from self._execute(driver, batch)
                 for job in batch:
                     job.text = self._text(job)
-                    if _identity(job.call) in made:
+                    if (job.call.tool, _given(job.call)) in made:
                         job.text += "\n" + note(self.language, "repeated")
                     yield ToolCallComplete(iteration, job.call, job.text, _failure(job))
         finally:
@@ -70,14 +73,14 @@ class Calls:
                 job.settle(None, _Abandoned())
             transcript.observe([self._text(job) if job.text is None else job.text for job in jobs])
 
-    def _denial(self, call: Call) -> Generator[Request, Any, str | None]:
+    def _denial(self, driver: Driver, call: Call) -> Waiting[str | None]:
         if self.approve is None:
             return None
         job = Job(partial(self.approve, copy.deepcopy(call)))
         try:
-            yield Start(job, may_block=True)
+            yield from wait(driver.start(job, may_block=True))
             while not job.settled:
-                yield Wait(math.inf)
+                yield from wait(driver.pause(math.inf))
         finally:
             job.settle(None, _Abandoned())
         verdict, error = job.outcome
@@ -87,15 +90,16 @@ class Calls:
             raise TypeError(f"approve must return True, False or a reason, not {verdict!r:.60}")
         return None if verdict is True else self._not_run("denied", verdict or "")
 
-    def _execute(self, batch: list[_ToolJob]) -> Steps:
+    def _execute(self, driver: Driver, batch: list[_ToolJob]) -> Waiting[None]:
+        may_block = len(batch) == 1 and self.timeout == math.inf
         queue, running = deque(batch), dict[_ToolJob, float]()
         while queue or running:
             if queue and len(running) < _MAX_AT_ONCE:
                 job = queue.popleft()
                 running[job] = time.monotonic() + self.timeout
-                yield Start(job, may_block=len(batch) == 1 and self.timeout == math.inf)
+                yield from wait(driver.start(job, may_block))
             else:
-                yield Wait(max(0, min(running.values()) - time.monotonic()))
+                yield from wait(driver.pause(max(0, min(running.values()) - time.monotonic())))
             for job, deadline in list(running.items()):
                 if deadline <= time.monotonic():
                     job.settle(None, TimeoutError(note(self.language, "timeout", self.timeout)))
@@ -121,10 +125,6 @@ def _failure(job: Job) -> Exception | None:
     if error is None or isinstance(error, Exception):
         return error
     raise error
-
-
-def _identity(call: Call) -> tuple[str, object]:
-    return call.tool, _given(call)
 
 
 def _given(call: Call) -> Any:

@@ -28,7 +28,7 @@ def weigh_copy(step: Step, examples: Sequence[Example], transcript: Transcript) 
         return step
     if all(map(transcript.mentions, _copied_values(step, examples))):
         return step
-    hint = note(transcript.language, "copied", transcript.question[:200])
+    hint = note(transcript.form.language, "copied", transcript.question[:200])
     return refused(step, "needs_guess", hint, tuple(sorted({*step.repairs, "example"})))
 
 

@@ -6,29 +6,59 @@ import inspect
 import logging
 import queue
 import threading
-from collections.abc import (
-    AsyncIterable,
-    Awaitable,
-    Callable,
-    Coroutine,
-    Iterable,
-    Iterator,
-    Mapping,
-)
+from collections.abc import AsyncIterable, Awaitable, Callable, Coroutine, Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
+from ._messages import Message
 from ._observations import error_text
-from ._requests import Ask, HangUp, Job, Request, Start, Wait
 
-Model = Callable[[list[dict[str, Any]], list[str]], Any]
+Model = Callable[[list[Message], list[str]], Any]
 _END: Any = object()
 _LONGEST_BLOCK = 0.2  # seconds; on Windows, Ctrl-C does not break a wait
 
 
-def _chunks(reply: object) -> Iterator[object]:
+class Job:
+    """One call of the user's code, sync or async. Its outcome is (value, exception).
+
+    The first to settle it decides: the code itself, a timeout, or the end of the run.
+
+    Threads share it through single list operations. Ctrl-C can leave a `Future`'s lock held,
+    and the tool's thread would then never end.
+    """
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        self.work = work
+        self.started = False
+        self._outcomes: list[tuple[object, BaseException | None]] = []
+        self._watchers: list[Callable[[], object]] = []
+
+    @property
+    def settled(self) -> bool:
+        return bool(self._outcomes)
+
+    @property
+    def outcome(self) -> tuple[object, BaseException | None]:
+        return self._outcomes[0]
+
+    def settle(self, value: object, error: BaseException | None) -> None:
+        self._outcomes.append((value, error))
+        self._tell()
+
+    def when_settled(self, watcher: Callable[[], object]) -> None:
+        """Call `watcher` once, in the thread that settles the job, or now if one has."""
+        self._watchers.append(watcher)
+        self._tell()
+
+    def _tell(self) -> None:
+        with suppress(IndexError):  # none is left
+            while self.settled:
+                self._watchers.pop()()
+
+
+def _chunks(reply: object) -> Any:
     if isinstance(reply, str):
         return iter([reply])
     if not isinstance(reply, Iterable) or isinstance(reply, (Mapping, bytes)):
@@ -130,93 +160,99 @@ class _ToolLoop:
         self._run_ended.set_result(None)
 
 
-class Driver:
+class BlockingDriver:
     def __init__(self, model: Model) -> None:
-        self.model = model
-        self.reply: Any = None
-        self.chunks: Any = None
-        self.tool_loop = _ToolLoop()
-        self.news = queue.SimpleQueue[None]()  # unlike an Event, it is safe from Ctrl-C
+        self._model = model
+        self._reply: Any = None
+        self._tool_loop = _ToolLoop()
+        self._news = queue.SimpleQueue[None]()  # unlike an Event, it is safe from Ctrl-C
 
-    def fulfil(self, request: Request) -> Any:
-        if isinstance(request, HangUp):
-            return self.close()
-        if isinstance(request, Start):
-            request.job.when_settled(partial(self.news.put, None))
-            request.job.started = True
-            if request.may_block:
-                return _work(request.job, self.tool_loop.schedule)
-            return _spawn(_work, request.job, self.tool_loop.schedule)
-        if isinstance(request, Wait):
-            with suppress(queue.Empty):
-                self.news.get(timeout=min(request.seconds, _LONGEST_BLOCK))
-            return None
-        try:
-            if isinstance(request, Ask):
-                self.reply = self.model(request.messages, request.stop)
-                if inspect.isawaitable(self.reply) or hasattr(self.reply, "__anext__"):
-                    raise TypeError("the model is asynchronous: use arun or aevents")
-                self.chunks = _chunks(self.reply)
-            return _checked(next(self.chunks, _END))
-        except Exception as error:
-            return error
+    def ask(self, messages: list[Message], stop: list[str]) -> Any:
+        """The reply's chunks, for `pull`."""
+        self._reply = self._model(messages, stop)
+        if inspect.isawaitable(self._reply) or hasattr(self._reply, "__anext__"):
+            raise TypeError("the model is asynchronous: use arun or aevents")
+        return _chunks(self._reply)
 
-    def close(self) -> None:
-        reply, self.reply = self.reply, None
+    def pull(self, chunks: Any) -> str | None:
+        """The next chunk; None at the end."""
+        return _checked(next(chunks, _END))
+
+    def hang_up(self) -> None:
+        reply, self._reply = self._reply, None
         try:
             if hasattr(reply, "close"):
                 reply.close()
         except Exception as error:
             _log_failed_close(error)
 
+    def start(self, job: Job, may_block: bool) -> None:
+        """With `may_block`, nothing else is due until the job ends."""
+        job.when_settled(partial(self._news.put, None))
+        job.started = True
+        if may_block:
+            _work(job, self._tool_loop.schedule)
+        else:
+            _spawn(_work, job, self._tool_loop.schedule)
 
-class AsyncDriver(Driver):
+    def pause(self, seconds: float) -> None:
+        """Until a job that was started is settled, for `seconds`, or for less."""
+        with suppress(queue.Empty):
+            self._news.get(timeout=min(seconds, _LONGEST_BLOCK))
+
+    def close(self) -> None:
+        with closing(self._tool_loop):
+            self.hang_up()
+
+
+class AsyncDriver:
     """Whatever may block runs in a thread, so a plain model or tool never stalls the loop."""
 
     def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self.bell = asyncio.Event()
+        self._model = model
+        self._reply: Any = None
+        self._bell = asyncio.Event()
 
-    async def afulfil(self, request: Request) -> Any:
-        if isinstance(request, HangUp):
-            return await self.aclose()
-        if isinstance(request, Start):
-            await asyncio.sleep(0)  # a cancellation that is already due comes first
-            request.job.started, loop = True, asyncio.get_running_loop()
-            request.job.when_settled(partial(_soon, loop, self.bell.set))
-            return _spawn(_work, request.job, partial(asyncio.run_coroutine_threadsafe, loop=loop))
-        if isinstance(request, Wait):
-            return await self._wait(request.seconds)
-        try:
-            if isinstance(request, Ask):
-                self.reply = await _in_thread(self.model, request.messages, request.stop)
-                if inspect.isawaitable(self.reply):
-                    self.reply = await self.reply
-                flows = isinstance(self.reply, AsyncIterable)
-                self.chunks = aiter(self.reply) if flows else _chunks(self.reply)
-            if isinstance(self.reply, AsyncIterable):
-                return _checked(await anext(self.chunks, _END))
-            return _checked(await asyncio.to_thread(next, self.chunks, _END))
-        except Exception as error:
-            return error
+    async def ask(self, messages: list[Message], stop: list[str]) -> Any:
+        self._reply = await _in_thread(self._model, messages, stop)
+        if inspect.isawaitable(self._reply):
+            self._reply = await self._reply
+        flows = isinstance(self._reply, AsyncIterable)
+        return aiter(self._reply) if flows else _chunks(self._reply)
 
-    async def _wait(self, seconds: float) -> None:
-        """Before Python 3.12, `asyncio.wait_for` can swallow a cancellation."""
-        timer = asyncio.get_running_loop().call_later(seconds, self.bell.set)
-        try:
-            await self.bell.wait()
-        finally:
-            timer.cancel()
-            self.bell.clear()
+    async def pull(self, chunks: Any) -> str | None:
+        if isinstance(self._reply, AsyncIterable):
+            return _checked(await anext(chunks, _END))
+        return _checked(await asyncio.to_thread(next, chunks, _END))
 
-    async def aclose(self) -> None:
-        reply, self.reply = self.reply, None
+    async def hang_up(self) -> None:
+        reply, self._reply = self._reply, None
         close = getattr(reply, "aclose", None) or getattr(reply, "close", None)
         # After a cancellation, a thread may still be waiting for a generator's next chunk.
         if not close or getattr(reply, "gi_running", False):
             return
         try:
-            if inspect.isawaitable(closing := close()):
-                await closing
+            if inspect.isawaitable(closed := close()):
+                await closed
         except Exception as error:
             _log_failed_close(error)
+
+    aclose = hang_up
+
+    async def start(self, job: Job, may_block: bool) -> None:
+        await asyncio.sleep(0)  # a cancellation that is already due comes first
+        job.started, loop = True, asyncio.get_running_loop()
+        job.when_settled(partial(_soon, loop, self._bell.set))
+        _spawn(_work, job, partial(asyncio.run_coroutine_threadsafe, loop=loop))
+
+    async def pause(self, seconds: float) -> None:
+        """Before Python 3.12, `asyncio.wait_for` can swallow a cancellation."""
+        timer = asyncio.get_running_loop().call_later(seconds, self._bell.set)
+        try:
+            await self._bell.wait()
+        finally:
+            timer.cancel()
+            self._bell.clear()
+
+
+Driver = BlockingDriver | AsyncDriver

@@ -24,6 +24,11 @@ class Aside(str):
     usage: dict[str, Any] | None = None
     stop: Sequence[str] = ()  # the request's stop words, once the reply has ended normally
 
+    def __new__(cls, **fields: Any) -> "Aside":
+        aside = super().__new__(cls)
+        vars(aside).update(fields)
+        return aside
+
 
 @dataclass(slots=True)
 class Result:

@@ -1,25 +1,27 @@
-"""The loop itself, with no I/O: it yields events, and requests that a driver fulfils."""
+"""The loop itself, which yields events. Its driver does the I/O."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._chat import added
 from .._core.parser import Parser
 from .._core.results.events import Reset
 from .._core.results.repairs import Repairs
 from .._core.results.steps import Final, Step, Unknown
+from .._waiting import Waiting
 from ..prompts._examples import Example
 from ..prompts._retries import retry_hint
 from ..prompts._stops import Stops
 from ._answer import AnswerType
 from ._calls import Calls
 from ._copies import weigh_copy, weigh_quotes
+from ._drivers import Driver
 from ._events import (
     AgentError,
     ContextInitialized,
     ContextUpdated,
     Error,
-    Event,
     FinalAnswer,
     IterationStart,
     MaxIterationsReached,
@@ -30,8 +32,7 @@ from ._events import (
 )
 from ._notes import note
 from ._prompt import Prompt
-from ._replies import added, get_reply, refused
-from ._requests import Request, Steps
+from ._replies import get_reply, refused
 from ._transcript import Transcript
 
 
@@ -39,6 +40,7 @@ from ._transcript import Transcript
 class Loop:
     """One run."""
 
+    driver: Driver
     parser: Parser
     prompt: Prompt
     transcript: Transcript
@@ -50,7 +52,7 @@ class Loop:
     value: Any = None
     usage: dict[str, Any] | None = None
 
-    def run(self) -> Steps:
+    def run(self) -> Waiting[None]:
         yield ContextInitialized(self.transcript.question, self.transcript.context)
         try:
             yield from self._iterate()
@@ -59,7 +61,7 @@ class Loop:
             yield Error(str(error), self._result("error"), error)
             raise
 
-    def _iterate(self) -> Steps:
+    def _iterate(self) -> Waiting[None]:
         if given := self.transcript.answer():
             step = self._checked(given)
             if not isinstance(step, Unknown):
@@ -82,16 +84,16 @@ class Loop:
                 message = f"{self.max_retries + 1} replies in a row were unreadable ({step.reason})"
                 yield Error(message, self._result("max_retries"))
                 return
-            yield from self.calls.run(iteration, step, self.transcript)
+            yield from self.calls.run(self.driver, iteration, step, self.transcript)
             yield ContextUpdated(iteration, self.transcript.turns[-1])
         yield MaxIterationsReached(self._result("max_iterations"))
 
-    def _reason(self, iteration: int) -> Generator[Event | Request, Any, Step]:
+    def _reason(self, iteration: int) -> Waiting[Step]:
         messages, tokens = self.prompt.messages()
         yield ReasoningStart(iteration, messages, tokens)
         earlier = [turn.step for turn in self.transcript.turns]
         stops = Stops(self.parser, self.transcript.form.stop_words(), earlier)
-        reply = yield from get_reply(messages, stops, self.parser)
+        reply = yield from get_reply(self.driver, messages, stops, self.parser)
         self.usage = added(self.usage, reply.usage)
         step = self._checked(self._weighed(reply.step))
         if isinstance(step, Unknown):

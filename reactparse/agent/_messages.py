@@ -1,10 +1,9 @@
 """The caller's `history`, as messages of text and media that any server takes."""
 
-import json
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any
 
+from .._chat import call_of
 from .._core.parser import Parser
 from .._core.results.steps import Action, Call
 from .._core.tools.defining.definitions import field_of
@@ -25,7 +24,7 @@ def read_history(history: History, form: Form, parser: Parser) -> list[Message]:
         role, content = _role_and_content(given)
         if role == "assistant":
             entries = field_of(given, "tool_calls") or ()
-            calls = {field_of(one, "id") or at: _call(one) for at, one in enumerate(entries)}
+            calls = {field_of(one, "id") or at: call_of(one) for at, one in enumerate(entries)}
             names = {key: call.tool for key, call in calls.items()}
             content = _reply(content, tuple(calls.values()), form, parser)
         if role == "tool":
@@ -59,14 +58,6 @@ def _reply(content: Content, calls: tuple[Call, ...], form: Form, parser: Parser
     if not calls:
         return content or "…"
     return form.render(Action(calls, thought=text_of(content)), or_nearest=True)
-
-
-def _call(entry: object) -> Call:
-    function = field_of(entry, "function") or field_of(entry, "custom")
-    given: Any = field_of(function, "arguments") or field_of(function, "input") or {}
-    with suppress(TypeError, ValueError, RecursionError):
-        given = decoded if isinstance(decoded := json.loads(given), dict) else given
-    return Call(str(field_of(function, "name")), given)
 
 
 def text_of(content: Content) -> str:

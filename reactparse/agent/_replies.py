@@ -1,18 +1,20 @@
 """Asking the model for one reply, and reading it as it arrives."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from .._chat import added
 from .._core.parser import Parser
 from .._core.results.events import AnswerDelta, Reset, ThoughtDelta
 from .._core.results.steps import Action, Final, Step, Unknown
 from .._core.stream import Stream
+from .._waiting import Waiting, wait
 from ..prompts._stops import Stops, lost_closer
-from ._events import AgentError, Aside, Event, Truncated
+from ._drivers import Driver
+from ._events import AgentError, Aside, Truncated
 from ._messages import Message
 from ._observations import error_text
-from ._requests import Ask, HangUp, Pull, Request
 
 
 @dataclass(slots=True)
@@ -26,17 +28,23 @@ class Reply:
     usage: Any
 
 
-Reading = Generator[Event | Request, Any, Reply]
-
-
-def get_reply(messages: list[Message], stops: Stops, parser: Parser) -> Reading:
+def get_reply(
+    driver: Driver, messages: list[Message], stops: Stops, parser: Parser
+) -> Waiting[Reply]:
     """Asks again if a stop word may have cut the reply, or if only `parser` can be trusted."""
-    reply = yield from _read(Ask(messages, list(stops.words)), stops.parser)
+
+    def read_again(parser: Parser, last: Reply) -> Waiting[Reply]:
+        yield Reset()
+        reply = yield from _read(driver, messages, [], parser)
+        reply.usage = added(last.usage, reply.usage)
+        return reply
+
+    reply = yield from _read(driver, messages, list(stops.words), stops.parser)
     if not reply.truncated and stops.may_have_cut(reply.text):
-        reply = yield from _read_again(messages, stops.parser, reply)
+        reply = yield from read_again(stops.parser, reply)
     step = stops.settle(reply.text, reply.step)
     if step is None:
-        reply = yield from _read_again(messages, parser, reply)
+        reply = yield from read_again(parser, reply)
     else:
         if step != reply.step:
             yield Reset()
@@ -47,22 +55,23 @@ def get_reply(messages: list[Message], stops: Stops, parser: Parser) -> Reading:
     return reply
 
 
-def _read_again(messages: list[Message], parser: Parser, last: Reply) -> Reading:
-    yield Reset()
-    reply = yield from _read(Ask(messages, []), parser)
-    reply.usage = added(last.usage, reply.usage)
-    return reply
+def _from_model(request: Callable[..., Any], *args: object) -> Waiting[Any]:
+    try:
+        return (yield from wait(request(*args)))
+    except Exception as error:
+        raise AgentError(f"the model failed: {error_text(error)}") from error
 
 
-def _read(ask: Ask, parser: Parser) -> Reading:
+def _read(
+    driver: Driver, messages: list[Message], stop: list[str], parser: Parser
+) -> Waiting[Reply]:
     stream, truncated = Stream(parser), False
     texts: list[str] = []
     reasoning: list[str] = []
     usage, gap = None, ""
-    chunk = yield ask
+    chunks = yield from _from_model(driver.ask, messages, stop)
     while not stream.step:
-        if isinstance(chunk, Exception):
-            raise AgentError(f"the model failed: {error_text(chunk)}") from chunk
+        chunk = yield from _from_model(driver.pull, chunks)
         truncated = truncated or isinstance(chunk, Truncated)
         if isinstance(chunk, Aside):
             usage = chunk.usage or usage
@@ -78,7 +87,7 @@ def _read(ask: Ask, parser: Parser) -> Reading:
                 event.text, gap = gap + event.text, ""
             if not isinstance(event, (Action, Final, Unknown)):
                 yield event
-        chunk = yield HangUp() if stream.step else Pull()
+    yield from wait(driver.hang_up())
     return Reply(stream.step, "".join(texts), truncated, "".join(reasoning).strip(), usage)
 
 
@@ -87,13 +96,3 @@ def refused(step: Step, reason: str, hint: str, repairs: tuple[str, ...]) -> Unk
     return Unknown(
         reason, hint, thought=step.thought, text=step.text, format="none", repairs=repairs
     )
-
-
-def added(total: Any, more: Any) -> Any:
-    """Two reports of usage as one. Servers nest their counts, and send null for some."""
-    if isinstance(more, Mapping):
-        total = total if isinstance(total, Mapping) else {}
-        return {**total, **{key: added(total.get(key), count) for key, count in more.items()}}
-    if type(total) in (int, float) and type(more) in (int, float):
-        return total + more
-    return total if more is None else more

@@ -22,13 +22,12 @@ class Transcript:
         self,
         parser: Parser,
         form: Form,
-        language: str,
         question: str,
         context: str,
         history: History,
         turns: list[Turn],
     ) -> None:
-        self._parser, self.form, self.language = parser, form, language
+        self._parser, self.form = parser, form
         self.question, self.context, self.turns = question, context, turns
         self.history = read_history(history or (), form, parser)
         self._results = list(map(self._results_in, turns))  # of each turn, as the model is told
@@ -37,11 +36,11 @@ class Transcript:
         if turn.observation is not None:
             return split_results(turn.step, turn.observation)
         if isinstance(turn.step, Action):
-            return [note(self.language, "no_result")]
+            return [note(self.form.language, "no_result")]
         return [turn.step.hint] if isinstance(turn.step, Unknown) else []
 
     def add(self, step: Step) -> None:
-        not_run = NOT_RUN + note(self.language, "not_started")
+        not_run = NOT_RUN + note(self.form.language, "not_started")
         self.turns.append(Turn(step, not_run if isinstance(step, Action) else None))
         self._results.append(self._results_in(self.turns[-1]))
 

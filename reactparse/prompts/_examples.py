@@ -76,6 +76,10 @@ def values_in(given: object) -> list[str]:
     return [str(given)] if type(given) in (str, int, float) else []
 
 
+def example_messages(form: Form, tools: Sequence[Tool] | None) -> list[Message]:
+    return as_messages(form, built_in_examples(form, tools))
+
+
 def as_messages(form: Form, examples: Iterable[Example]) -> list[Message]:
     messages = []
     for example in examples:

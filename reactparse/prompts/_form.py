@@ -55,7 +55,7 @@ class Form:
         self.read_as = format = find_format(format)
         self.format = None if is_labelled(format) else format
         self.style = "tags" if self.format else "json" if format == JSON_STEPS else style
-        self.default_tool, self._language = default_tool or "python", language
+        self.default_tool, self.language = default_tool or "python", language
         self.wording: Wording = WORDINGS[language]
         self.labels = written_labels(self.dialect)
         self._templates = _templates_of(self.format) if self.format else {}
@@ -160,8 +160,8 @@ class Form:
     def _how(self, can_call: bool, tools: Sequence[Tool] | None) -> str:
         words = self.wording
         if self.format:
-            calling = how_to_call(self.format, self._language) + words.waiting.format(**self.labels)
-            answering = how_to_answer(self.format, self.dialect, self._language).strip()
+            calling = how_to_call(self.format, self.language) + words.waiting.format(**self.labels)
+            answering = how_to_answer(self.format, self.dialect, self.language).strip()
             return f"{calling}\n{answering}" if can_call else answering
         rules = [words.steps, words.answering.get(self.style, words.answering["lines"])]
         if can_call:

@@ -31,7 +31,7 @@ def judge_chat(
     step, calls = None, list[Json]()
     is_blank = not reply.text.strip() and setting.parser.tools != ()
     if reply.calls or reading.is_call or reading.has_failed or is_blank:
-        step, calls = judge(reply, setting.parser, results)
+        step, calls = judge(reply, setting.parser, results, reading.layout.step)
         step = step if step.text.strip() or not is_blank else None
     if reply.calls and not (reading.is_tagged or _is_repeated(reading.layout.step, step)):
         reading.is_call = reading.in_lines = False  # the words beside native calls are only words

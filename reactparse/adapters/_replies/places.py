@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any
 
+from ..._chat import call_of
 from ..._core.engine.layout import Layout
 from ..._core.parser import Parser
-from ..._core.results.steps import Action, Call, Input
+from ..._core.results.steps import Action
 from ..._core.tools.defining.definitions import field_of
 from .._shared import Json, as_dict
 from .reading import ONLY_SHOWN
@@ -83,16 +84,6 @@ def _is_json(text: str) -> bool:
 
 def name_of(entry: Json) -> str:
     return str(field_of(entry.get(_keys_of(entry)[0]), "name") or "")
-
-
-def call_of(entry: Json) -> Call:
-    """A native call as it stands. A `custom` tool has the one parameter "input"."""
-    given: Input = _given(entry) or ""
-    if entry.get("custom"):
-        return Call(name_of(entry), {"input": given})
-    is_encoded = isinstance(given, str) and _is_json(given)
-    decoded = json.loads(str(given)) if is_encoded else given
-    return Call(name_of(entry), decoded if isinstance(decoded, dict) else given)
 
 
 def native_texts(entries: list[Json], cut_off: bool) -> list[str]:

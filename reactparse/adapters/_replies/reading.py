@@ -6,6 +6,7 @@ restart the pump". So a refusal is a failed call only if the model plainly tried
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..._core.engine.layout import Layout
@@ -37,10 +38,10 @@ class Reading:
 
     def __init__(self, text: str, setting: Setting, cut_off: bool) -> None:
         self.text, self.setting = text, setting
-        self._settings = settings = setting.parser._settings
-        self.layout = Layout(text, settings, False)
+        self._settings = setting.parser._settings
+        self.layout = Layout(text, self._settings, False)
         if cut_off and not self._is_answer():  # half an answer is still the answer
-            self.layout = Layout(text, settings, True)
+            self.layout = self.read_through
         step, may_act = self.layout.step, setting.parser.tools != ()
         self.is_call = self.has_failed = self.in_lines = False
         if not may_act or self._is_asked_json():
@@ -53,6 +54,11 @@ class Reading:
             self.has_failed = self.is_call or strays
         self.is_call = self.is_call or isinstance(step, Action)
         self.in_lines = expects_lines and (self.is_call or self._has_marked_answer())
+
+    @cached_property
+    def read_through(self) -> Layout:
+        """The walk stops at a failure, unless it is told that the reply may be cut off."""
+        return Layout(self.text, self._settings, True)
 
     @property
     def is_tagged(self) -> bool:

@@ -151,7 +151,7 @@ def _pieces(reading: Reading) -> tuple[list[Piece], int]:
         return _answer_pieces(layout, opener), len(text)
     if isinstance(step, (Action, Final)):
         return layout.open_pieces(), len(text)
-    return _read_through(reading).open_pieces(), len(text)
+    return reading.read_through.open_pieces(), len(text)
 
 
 def _answer_pieces(layout: Layout, label: Mark) -> list[Piece]:
@@ -169,12 +169,7 @@ def _answer_pieces(layout: Layout, label: Mark) -> list[Piece]:
     ]
 
 
-def _read_through(reading: Reading) -> Layout:
-    """The walk stops at a failure, unless it is told that the reply may be cut off."""
-    return Layout(reading.text, reading.setting.parser._settings, True)
-
-
 def _last_closer(reading: Reading) -> int:
-    marks = (piece.mark for piece in _read_through(reading).open_pieces())
+    marks = (piece.mark for piece in reading.read_through.open_pieces())
     ends = [mark.end for mark in marks if mark and mark.token and mark.token.closes_call]
     return ends[-1] if ends and ends[-1] > reading.layout.decision.start else 0

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from ..._chat import call_of
 from ..._core.engine.echoes import weigh_echo
 from ..._core.parser import Parser
 from ..._core.results.steps import Action, Call, Step, Unknown
 from .._shared import Json, keywords, tool_call
-from .places import call_of, closing_call, name_of, native_texts
+from .places import closing_call, name_of, native_texts
 
 
 @dataclass
@@ -28,14 +29,20 @@ class Verdict(NamedTuple):
     calls: list[Json]
 
 
-def judge(reply: Reply, parser: Parser, results: Sequence[str] = ()) -> Verdict:
-    """`results` are what tools have returned: a call that is copied from one is a guess."""
+def judge(
+    reply: Reply, parser: Parser, results: Sequence[str] = (), written: Step | None = None
+) -> Verdict:
+    """`results` are what tools have returned: a call that is copied from one is a guess.
+
+    `written` is the step of the reply's text, if that has been parsed.
+    """
+    has_nothing_else = not (reply.calls or reply.text.strip() or reply.cut_off)
+    if has_nothing_else and (call := closing_call(reply.reasoning)):
+        written = outside_reasoning(parser).parse(call)
+    written = written or parser.parse(reply.text, truncated=reply.cut_off)
+    step = weigh_echo(written, parser._settings, results)
     if reply.calls:
-        return _judge_native(reply, parser, results)
-    text = reply.text
-    if not (text.strip() or reply.cut_off) and (call := closing_call(reply.reasoning)):
-        text, parser = call, outside_reasoning(parser)
-    step = weigh_echo(parser.parse(text, truncated=reply.cut_off), parser._settings, results)
+        return _judge_native(reply, step, parser, results)
     return Verdict(step, list(map(tool_call, step.calls)) if isinstance(step, Action) else [])
 
 
@@ -47,8 +54,8 @@ def outside_reasoning(parser: Parser) -> Parser:
     return parser.replace(thinking=False) if parser._settings.thinking else parser
 
 
-def _judge_native(reply: Reply, parser: Parser, results: Sequence[str]) -> Verdict:
-    """One bad call spoils them all, as in text."""
+def _judge_native(reply: Reply, beside: Step, parser: Parser, results: Sequence[str]) -> Verdict:
+    """One bad call spoils them all, as in text. `beside` is the step of the reply's text."""
     limit = parser._settings.max_calls
     reader = outside_reasoning(parser)
     if reader.format:  # the server has read that, and `native_texts` writes its own
@@ -72,7 +79,6 @@ def _judge_native(reply: Reply, parser: Parser, results: Sequence[str]) -> Verdi
             calls.append(call_of(entry))
             entries.append(entry)
     # A server may read a reply's first call, and leave the next in the text.
-    beside = judge(Reply(reply.text, cut_off=reply.cut_off), parser, results).step
     if isinstance(beside, Action) and beside.format == "tags":
         missed = [call for call in beside.calls if not is_among(call, calls)]
         calls += missed

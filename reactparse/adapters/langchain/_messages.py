@@ -5,13 +5,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
 
-from ..._core.results.steps import Action, Call, Final, Step
+from ..._core.parser import Parser
+from ..._core.results.steps import Action, Call, Final, Step, Unknown
+from .._replies.reading import Reading, Setting
+from .._replies.sorting import sort_text
 from .._replies.verdict import Reply
 from .._shared import Json, call_id, keywords, needs, reasoning_text
 from ._endings import says_cut_off
 
 with needs("langchain-core", "langchain"):
     from langchain_core.messages import AIMessage
+
+_NATIVE_KEYS = ("tool_calls", "function_call")
 
 
 def to_ai_message(step: Step) -> AIMessage:
@@ -32,7 +37,33 @@ def reply_of(message: AIMessage) -> Reply:
     return Reply(str(message.text), reasoning, calls, says_cut_off(message.response_metadata))
 
 
-def without_words(step: Step) -> Json:
+def message_for(step: Step, reply: AIMessage, sent: Reply, parser: Parser) -> AIMessage:
+    """What takes the reply's place. For Unknown, an exception would lose the run's state."""
+    message = (
+        AIMessage(_last_words(step, sent, parser))
+        if isinstance(step, Unknown)
+        else to_ai_message(step)
+    )
+    message.id, message.name = reply.id, reply.name
+    message.response_metadata = {**reply.response_metadata, "reactparse": _without_words(step)}
+    message.additional_kwargs = {
+        key: value for key, value in reply.additional_kwargs.items() if key not in _NATIVE_KEYS
+    }
+    return message
+
+
+def _last_words(step: Unknown, sent: Reply, parser: Parser) -> str:
+    """The answer, if the reply has one. Of a failed call, the words beside it and a notice."""
+    setting = Setting(parser.replace(plain_text="final"), prompted=True)
+    reading = Reading(sent.text, setting, sent.cut_off)
+    has_failed = reading.is_call or bool(sent.calls)
+    words, _ = sort_text(reading, has_calls=has_failed)
+    if words.strip() and not has_failed:
+        return words
+    return f"{words}\n\nThe model's reply could not be read ({step.reason}).".strip()
+
+
+def _without_words(step: Step) -> Json:
     """The stored step, less all that the model wrote: no middleware would redact it there."""
     bare = replace(step, text="", thought="")
     if isinstance(bare, Action):

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..._core.json.repair import repair_json
 from ..._core.results.repairs import Repairs
+from ..._core.results.steps import Final, Step, Unknown
 from ...agent._answer import AnswerType
 from .._shared import needs
 
@@ -25,7 +26,15 @@ class AnswerFormat:
         schemas = (json.dumps(spec.json_schema, ensure_ascii=False) for spec in self._specs)
         return f"The final answer must be only a JSON object of this schema: {' or '.join(schemas)}"
 
-    def read(self, answer: str) -> Any:
+    def judge(self, step: Final) -> tuple[Step, Any]:
+        """The step and its value, or a refusal and None."""
+        try:
+            return step, self._read(step.answer)
+        except ValueError as error:
+            hint = f"The final answer does not fit its schema. {error}"
+            return Unknown("malformed", hint, text=step.text, repairs=step.repairs), None
+
+    def _read(self, answer: str) -> Any:
         """Raises ValueError, saying what does not fit."""
         value = repair_json(answer)
         if not isinstance(value, dict):

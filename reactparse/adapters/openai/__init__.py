@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..._core.engine.options import check_count
 from ..._core.parser import Parser
 from ..._core.results.steps import Action, Final, Step, Unknown
 from ..._core.tools.defining.definitions import field_of
@@ -36,8 +35,7 @@ def http_client(
     """
     from ._client import MendingClient
 
-    retries = check_count("max_retries", max_retries, 0)
-    return MendingClient(parser, describe_tools, retries, options)
+    return MendingClient(parser, describe_tools, max_retries, options)
 
 
 def async_http_client(
@@ -50,8 +48,7 @@ def async_http_client(
     """`http_client` for `AsyncOpenAI`."""
     from ._client import AsyncMendingClient
 
-    retries = check_count("max_retries", max_retries, 0)
-    return AsyncMendingClient(parser, describe_tools, retries, options)
+    return AsyncMendingClient(parser, describe_tools, max_retries, options)
 
 
 def to_message(step: Step, *, input_key: str = "input") -> dict[str, Any]:

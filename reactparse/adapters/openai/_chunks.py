@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 
+from ..._chat import added
 from .._replies.chat import Outcome, judge_chat, past_reasoning
 from .._replies.endings import end_reasons, was_cut_off, was_filtered
 from .._replies.places import NativeCalls, failed_generation
@@ -96,7 +97,8 @@ class Chunks:
             events = [*map(_dumps, [*chunks, *map(self._with_total, self._ends)]), *last]
         if not exchange.asks_again:
             return events
-        exchange.spend(next((c["usage"] for c in self._ends[::-1] if c.get("usage")), None))
+        usage = next((c["usage"] for c in self._ends[::-1] if c.get("usage")), None)
+        exchange.spent = added(exchange.spent, usage)
         self._standing = events
         self._begin()
         return []
@@ -121,7 +123,7 @@ class Chunks:
 
     def _with_total(self, chunk: Json) -> Json:
         usage = chunk.get("usage")
-        return {**chunk, "usage": self._exchange.total(usage)} if usage else chunk
+        return {**chunk, "usage": added(self._exchange.spent, usage)} if usage else chunk
 
 
 class _Choice:

@@ -4,13 +4,16 @@ import inspect
 import json
 import time
 import warnings
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..._core.engine.options import check_count
 from ..._core.parser import Parser
+from ..._waiting import Waiting, awaiting, block, finish, wait
 from .._replies.places import failed_generation
 from .._shared import Json, make_parser, needs
 from ._chunks import Chunks, as_events
@@ -30,6 +33,20 @@ _OF_THE_BYTES = ("content-length", "content-encoding", "transfer-encoding")
 _TRANSPORT_OPTIONS = frozenset(inspect.signature(http.Client).parameters)
 
 
+class _Line(NamedTuple):
+    """The I/O of a client, which blocks or is async."""
+
+    send: Callable[..., Any]
+    read: Callable[[http.Response], Any]
+    pieces: Callable[[http.Response], Any]
+    next: Callable[[Any, None], Any]
+    close: Callable[[http.Response], Any]
+
+
+_BLOCKING = http.Response.read, http.Response.iter_bytes, next, http.Response.close
+_ASYNC = http.Response.aread, http.Response.aiter_bytes, anext, http.Response.aclose
+
+
 class Mending:
     """What the two clients share: all but the waiting."""
 
@@ -37,11 +54,12 @@ class Mending:
         self, parser: Parser | None, describe_tools: bool, max_retries: int, options: Json
     ) -> None:
         transport = {key: options.pop(key) for key in _TRANSPORT_OPTIONS & options.keys()}
-        self._mending = make_parser(parser, options), describe_tools, max_retries
+        retries = check_count("max_retries", max_retries, 0)
+        self._mending = make_parser(parser, options), describe_tools, retries
         self._has_warned = False
         super().__init__(**transport)
 
-    def _talk(self, request: http.Request) -> "_Talk | None":
+    def _talk(self, line: _Line, request: http.Request) -> "_Talk | None":
         path = request.url.path if request.method == "POST" else ""
         if path.endswith("/responses") and not self._has_warned:
             self._has_warned = True
@@ -54,7 +72,7 @@ class Mending:
         if not path.endswith("/chat/completions"):
             return None
         try:
-            return _Talk(request, *self._mending)
+            return _Talk(line, request, *self._mending)
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             warnings.warn(
                 f"reactparse passes on a request that it cannot read: {error!r}", stacklevel=2
@@ -64,80 +82,58 @@ class Mending:
 
 class MendingClient(Mending, DefaultHttpxClient):
     def send(self, request: http.Request, *, stream: bool = False, **options: Any) -> http.Response:
-        send = super().send
-        if not (talk := self._talk(request)):
-            return send(request, stream=stream, **options)
-
-        def ask() -> http.Response:
-            response = send(talk.request(), stream=True, **options)
-            if not _is_stream(response):
-                try:
-                    response.read()
-                finally:
-                    response.close()
-            return response
-
-        while True:
-            try:
-                response = ask()
-            except http.RequestError:
-                if talk.standing:
-                    return talk.standing
-                raise
-            if _is_stream(response):
-                response = _Events(talk, response, ask).response
-                if not stream:
-                    response.read()
-                return response
-            if mended := talk.whole(response):
-                return mended
+        line = _Line(partial(super().send, **options), *_BLOCKING)
+        talk = self._talk(line, request)
+        return block(talk.response(stream)) if talk else line.send(request, stream=stream)
 
 
 class AsyncMendingClient(Mending, DefaultAsyncHttpxClient):
     async def send(
         self, request: http.Request, *, stream: bool = False, **options: Any
     ) -> http.Response:
-        send = super().send
-        if not (talk := self._talk(request)):
-            return await send(request, stream=stream, **options)
-
-        async def ask() -> http.Response:
-            response = await send(talk.request(), stream=True, **options)
-            if not _is_stream(response):
-                try:
-                    await response.aread()
-                finally:
-                    await response.aclose()
-            return response
-
-        while True:
-            try:
-                response = await ask()
-            except http.RequestError:
-                if talk.standing:
-                    return talk.standing
-                raise
-            if _is_stream(response):
-                response = _Events(talk, response, ask).response
-                if not stream:
-                    await response.aread()
-                return response
-            if mended := talk.whole(response):
-                return mended
+        line = _Line(partial(super().send, **options), *_ASYNC)
+        talk = self._talk(line, request)
+        return await (finish(talk.response(stream)) if talk else line.send(request, stream=stream))
 
 
 class _Talk:
-    """An exchange over HTTP. `standing` is the response to give if a retry fails."""
+    """An exchange over HTTP."""
 
     def __init__(
-        self, request: http.Request, parser: Parser, describe_tools: bool, retries: int
+        self, line: _Line, request: http.Request, parser: Parser, describe_tools: bool, retries: int
     ) -> None:
-        self._given, self._body = request, json.loads(request.content)
+        self.line, self._given, self._body = line, request, json.loads(request.content)
         self._started = time.perf_counter()
         self.exchange = Exchange(ChatRequest(self._body, parser, describe_tools), retries)
-        self.standing: http.Response | None = None
+        self._standing: http.Response | None = None  # the response to give if a retry fails
 
-    def request(self) -> http.Request:
+    def response(self, stream: bool) -> Waiting[http.Response]:
+        while True:
+            try:
+                response = yield from self.ask()
+            except http.RequestError:
+                if self._standing:
+                    return self._standing
+                raise
+            if _is_stream(response):
+                response = _Events(self, response).response
+                if not stream:
+                    yield from wait(self.line.read(response))
+                return response
+            if mended := self._whole(response):
+                return mended
+
+    def ask(self) -> Waiting[http.Response]:
+        """The server's response, which has been read unless it is a stream."""
+        response: http.Response = yield from wait(self.line.send(self._request(), stream=True))
+        if not _is_stream(response):
+            try:
+                yield from wait(self.line.read(response))
+            finally:
+                yield from wait(self.line.close(response))
+        return response
+
+    def _request(self) -> http.Request:
         """The caller's own if nothing has changed, since its bytes may be signed."""
         given, body = self._given, self.exchange.request.body
         self.exchange.asks_again = False
@@ -148,19 +144,19 @@ class _Talk:
             "POST", given.url, headers=headers, content=content, extensions=given.extensions
         )
 
-    def whole(self, response: http.Response) -> http.Response | None:
+    def _whole(self, response: http.Response) -> http.Response | None:
         """The response to give, which is the server's own if nothing changes; None to ask again."""
         exchange, body = self.exchange, _json_of(response)
         if response.is_success and body.get("choices"):
             mended = exchange.whole(body)
-            self.standing = response if mended == body else self._made(response, mended)
+            self._standing = response if mended == body else self._made(response, mended)
         elif generation := failed_generation(body):
             if completion := exchange.from_error(generation):
                 return self._made(response, completion, bool(self._body.get("stream")))
         elif response.status_code in (400, 422) and "reasoning_content" in response.text:
-            exchange.asks_again = not self.standing and exchange.request.drop_reasoning()
-        self.standing = self.standing or response
-        return None if exchange.asks_again else self.standing
+            exchange.asks_again = not self._standing and exchange.request.drop_reasoning()
+        self._standing = self._standing or response
+        return None if exchange.asks_again else self._standing
 
     def _made(self, like: http.Response, completion: Json, streams: bool = False) -> http.Response:
         content = encoded(as_events(completion)) if streams else json.dumps(completion).encode()
@@ -176,54 +172,37 @@ class _Talk:
 class _Events(http.SyncByteStream, http.AsyncByteStream):
     """The body of `response`: the mended stream, which runs on through the retries."""
 
-    def __init__(self, talk: _Talk, source: http.Response, ask: Any) -> None:
+    def __init__(self, talk: _Talk, source: http.Response) -> None:
         self.response = _like(source, stream=self)
-        self._talk, self._source, self._ask = talk, source, ask
+        self._talk, self._source = talk, source
         self._chunks, self._reader = Chunks(talk.exchange), EventReader()
         self._iterator: AsyncIterator[bytes] | None = None
 
-    def __iter__(self) -> Iterator[bytes]:
-        is_retry = False
-        while not is_retry or self._talk.exchange.asks_again:
-            error = None
-            try:
-                if is_retry:
-                    self._source.close()
-                    self._source = self._ask()
-                for data in self._source.iter_bytes():
-                    yield self._mended(data)
-                    if self._chunks.done:
-                        break
-            except http.RequestError as dropped:
-                error = dropped
-            yield from self._last(error)
-            is_retry = True
-
-    def __aiter__(self) -> AsyncIterator[bytes]:
-        """SDK 3 asks once more after [DONE], to drain the body and so keep the connection."""
-        self._iterator = self._iterator or self._asynchronously()
-        return self._iterator
-
-    async def _asynchronously(self) -> AsyncIterator[bytes]:
-        is_retry = False
+    def __iter__(self) -> Waiting[None]:
+        line, is_retry = self._talk.line, False
         while not is_retry or self._talk.exchange.asks_again:
             error = pieces = None
             try:
                 if is_retry:
-                    await self._source.aclose()
-                    self._source = await self._ask()
-                async for data in (pieces := self._source.aiter_bytes()):
+                    yield from wait(line.close(self._source))
+                    self._source = yield from self._talk.ask()
+                pieces = line.pieces(self._source)
+                while not self._chunks.done and (
+                    data := (yield from wait(line.next(pieces, None)))
+                ):
                     yield self._mended(data)
-                    if self._chunks.done:
-                        break
             except http.RequestError as dropped:
                 error = dropped
-            for data in self._last(error):
-                yield data
+            yield from self._last(error)
             is_retry = True
-        with suppress(http.RequestError):
-            while pieces and await anext(pieces, None) is not None:
+        with suppress(http.RequestError):  # a body that is read to its end keeps the connection
+            while pieces and (yield from wait(line.next(pieces, None))):
                 pass
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        """SDK 3 asks once more after [DONE], to drain the body."""
+        self._iterator = self._iterator or awaiting(self.__iter__())
+        return self._iterator
 
     def _mended(self, data: bytes) -> bytes:
         """What to send for the events that these bytes finish."""

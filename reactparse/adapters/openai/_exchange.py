@@ -1,9 +1,10 @@
 """One request for a chat completion, with the retries that it takes. Nothing here does I/O."""
 
 import time
-from typing import Any
 
+from ..._chat import added
 from ..._core.results.steps import Unknown
+from ..._core.tools.defining.definitions import field_of
 from .._replies.chat import Outcome, judge_chat
 from .._replies.endings import was_cut_off, was_filtered
 from .._replies.verdict import Reply
@@ -18,7 +19,7 @@ class Exchange:
     def __init__(self, request: ChatRequest, retries: int) -> None:
         self.request, self.asks_again = request, False
         self._retries = retries if (request.body.get("n") or 1) == 1 else 0
-        self._spent: Json = {}  # the usage of the attempts so far
+        self.spent: Json = {}  # the usage of the attempts so far
         self._failed: Outcome | None = None  # the last of them
 
     def judge(self, reply: Reply, may_retry: bool) -> Outcome:
@@ -37,20 +38,11 @@ class Exchange:
             request.ask_again(outcome.step)
         return outcome
 
-    def total(self, usage: Json) -> Json:
-        """This attempt's usage, and that of all before it."""
-        total: Json = _sum(self._spent, usage)
-        return total
-
-    def spend(self, usage: Json | None) -> None:
-        self._spent = self.total(usage or {})
-
     def whole(self, completion: Json) -> Json:
         """The completion, mended."""
         mended = {**completion, "choices": list(map(self._choice, completion["choices"]))}
         if usage := completion.get("usage"):
-            mended["usage"] = self.total(usage)
-        self.spend(usage)
+            mended["usage"] = self.spent = added(self.spent, usage)
         return mended
 
     def from_error(self, generation: str) -> Json | None:
@@ -59,7 +51,7 @@ class Exchange:
         choice = self._choice({"index": 0, "message": message, "finish_reason": "error"})
         if not choice["message"].get("tool_calls"):
             return None
-        usage = {"usage": self._spent} if self._spent else {}
+        usage = {"usage": self.spent} if self.spent else {}
         return {**self.envelope("chat.completion"), "choices": [choice], **usage}
 
     def envelope(self, kind: str) -> Json:
@@ -91,12 +83,8 @@ class Exchange:
 def is_foreign(message: Json) -> bool:
     """Whether a message or a delta has media, a refusal or an old-style call. These pass."""
     content = message.get("content")
-    kinds = (
-        {part.get("type") for part in content if isinstance(part, dict)}
-        if isinstance(content, list)
-        else set()
-    )
-    has_media = bool(kinds - {None, "text", "thinking"})
+    parts = content if isinstance(content, list) else ()
+    has_media = any(field_of(part, "type") not in (None, "text", "thinking") for part in parts)
     return has_media or any(map(message.get, ("refusal", "audio", "function_call")))
 
 
@@ -119,11 +107,3 @@ def reason_field(choice: Json, outcome: Outcome, native: list[Json]) -> Json:
     if native and not outcome.calls and choice.get("finish_reason") == "tool_calls":
         return {"finish_reason": "stop"}
     return {}
-
-
-def _sum(one: Any, other: Any) -> Any:
-    if isinstance(one, dict) and isinstance(other, dict):
-        return {key: _sum(one.get(key), other.get(key)) for key in one | other}
-    if type(one) in (int, float) and type(other) in (int, float):
-        return one + other
-    return one if other is None else other

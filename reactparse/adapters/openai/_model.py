@@ -1,13 +1,15 @@
 """The requests of `chat_model`, and their responses as the chunks that `Agent` reads."""
 
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, ExitStack
+from functools import partial
 from typing import Any
 
 from ..._core.parser import Parser, parse_react
 from ..._core.results.steps import Unknown
 from ..._core.tools.defining.definitions import field_of
+from ..._waiting import Pending, Waiting, wait
 from ...agent._events import Aside, Truncated
 from .._replies.endings import StreamWatch, was_cut_off
 from .._replies.places import NativeCalls, closing_call, failed_generation, native_texts
@@ -22,94 +24,53 @@ class Requests:
         self._create, self._parameters = create, parameters
         self._send_stop = self._send_our_stop = True
 
-    def _request(self, messages: list[dict[str, str]], stop: list[str]) -> Any:
+    def _response(self, messages: list[dict[str, str]], stop: list[str]) -> Waiting[Any]:
         parameters = {"stop": stop if self._send_our_stop else [], **self._parameters}
-        if not (self._send_stop and parameters["stop"]):
-            del parameters["stop"]
-        return self._create(messages=messages, **parameters)
+        words = parameters.pop("stop")
+        if words and self._send_stop:
+            try:
+                return (yield from wait(self._create(messages=messages, stop=words, **parameters)))
+            except Exception as error:
+                if not _refuses_stop(error):
+                    raise
+                self._send_stop = False
+        return (yield from wait(self._create(messages=messages, **parameters)))
 
-    def _refused_stop(self, error: Exception) -> bool:
-        refused = getattr(error, "status_code", None) in (400, 422) and "stop" in str(error).lower()
-        refused = refused and not failed_generation(getattr(error, "body", None))
-        self._send_stop = self._send_stop and not refused
-        return refused
+    def call(self, messages: list[dict[str, str]], stop: list[str]) -> Waiting[None]:
+        with ExitStack() as stack:
+            yield from self._chunks(messages, stop, stack.enter_context)
 
-    def _learn_from(self, reply: "_Reply") -> None:
-        """Stop words that fired in a model's reasoning would do so on every retry."""
+    async def acall(self, messages: list[dict[str, str]], stop: list[str]) -> AsyncIterator[str]:
+        async with AsyncExitStack() as stack:
+            for item in self._chunks(messages, stop, stack.enter_async_context):
+                if isinstance(item, Pending):
+                    await item.settle()
+                else:
+                    yield item
+
+    def _chunks(self, messages: list[dict[str, str]], stop: list[str], enter: Any) -> Waiting[None]:
+        """`enter` sees to it that a stream is closed."""
+        reply = _Reply(self._parameters.get("stop"))
+        try:
+            response = yield from self._response(messages, stop)
+            if self._parameters["stream"]:
+                yield from wait(enter(response))
+                yield from reply.streamed(response)
+            else:
+                yield from reply.whole(response)
+        except Exception as error:
+            if not (call := _refused_call(error)):
+                raise
+            yield Truncated(call)
+            return
+        # Stop words that fired in a model's reasoning would do so on every retry.
         if self._send_our_stop and reply.stopped_in_reasoning():
             self._send_our_stop = False
 
-    def call(self, messages: list[dict[str, str]], stop: list[str]) -> Iterator[str]:
-        try:
-            yield from self._call(messages, stop)
-        except Exception as error:
-            if not (call := _refused_call(error)):
-                raise
-            yield Truncated(call)
 
-    async def acall(self, messages: list[dict[str, str]], stop: list[str]) -> AsyncIterator[str]:
-        try:
-            async with aclosing(self._acall(messages, stop)) as chunks:
-                async for chunk in chunks:
-                    yield chunk
-        except Exception as error:
-            if not (call := _refused_call(error)):
-                raise
-            yield Truncated(call)
-
-    def _call(self, messages: list[dict[str, str]], stop: list[str]) -> Iterator[str]:
-        try:
-            response = self._request(messages, stop)
-        except Exception as error:
-            if not self._refused_stop(error):
-                raise
-            response = self._request(messages, stop)
-        reply = _Reply(self._parameters.get("stop"))
-        if not self._parameters["stream"]:
-            yield from reply.whole(response)
-        elif _is_json(response):
-            with response:
-                body = response.response.read()
-            yield from reply.whole(json.loads(body))
-        else:
-            watch = StreamWatch(response)
-            with response:
-                for chunk in response:
-                    yield from reply.read(watch.note(chunk))
-            yield from reply.end(watch.cut_off)
-        self._learn_from(reply)
-
-    async def _acall(
-        self, messages: list[dict[str, str]], stop: list[str]
-    ) -> AsyncGenerator[str, None]:
-        try:
-            response = await self._request(messages, stop)
-        except Exception as error:
-            if not self._refused_stop(error):
-                raise
-            response = await self._request(messages, stop)
-        reply = _Reply(self._parameters.get("stop"))
-        if not self._parameters["stream"]:
-            rest = reply.whole(response)
-        elif _is_json(response):
-            async with response:
-                rest = reply.whole(json.loads(await response.response.aread()))
-        else:
-            watch = StreamWatch(response)
-            async with response:
-                async for chunk in response:
-                    for text in reply.read(watch.note(chunk)):
-                        yield text
-            rest = reply.end(watch.cut_off)
-        for text in rest:
-            yield text
-        self._learn_from(reply)
-
-
-def _is_json(stream: Any) -> bool:
-    """Whether the server answered a request for a stream with one document."""
-    headers = field_of(field_of(stream, "response"), "headers") or {}
-    return "application/json" in headers.get("content-type", "")
+def _refuses_stop(error: Exception) -> bool:
+    names_it = getattr(error, "status_code", None) in (400, 422) and "stop" in str(error).lower()
+    return names_it and not failed_generation(getattr(error, "body", None))
 
 
 def _refused_call(error: Exception) -> str:
@@ -138,20 +99,26 @@ class _Reply:
         yield from self.read(completion)
         yield from self.end(was_cut_off(completion))
 
+    def streamed(self, stream: Any) -> Waiting[None]:
+        is_async, http = hasattr(stream, "__aiter__"), field_of(stream, "response")
+        if "application/json" in (field_of(http, "headers") or {}).get("content-type", ""):
+            body = yield from wait(http.aread() if is_async else http.read())
+            yield from self.whole(json.loads(body))  # the server ignored `stream`
+            return
+        watch = StreamWatch(stream)
+        pull = partial(anext, aiter(stream)) if is_async else partial(next, iter(stream))
+        while (chunk := (yield from wait(pull(None)))) is not None:
+            yield from self.read(watch.note(chunk))
+        yield from self.end(watch.cut_off)
+
     def read(self, chunk: Any) -> Iterator[str]:
         choice = (field_of(chunk, "choices") or [None])[0]
-        part, usage = (
-            field_of(choice, "delta") or field_of(choice, "message"),
-            field_of(chunk, "usage"),
-        )
+        part = field_of(choice, "delta") or field_of(choice, "message")
+        usage = field_of(chunk, "usage")
         if (reasoning := reasoning_text(part)) or usage:
             self._reasoning.append(reasoning)
-            aside = Aside()
-            aside.reasoning = reasoning
-            aside.usage = (
-                usage.model_dump(exclude_unset=True) if hasattr(usage, "model_dump") else usage
-            )
-            yield aside
+            counts = usage.model_dump(exclude_unset=True) if hasattr(usage, "model_dump") else usage
+            yield Aside(reasoning=reasoning, usage=counts)
         content = field_of(part, "content")
         self._refusal.append(field_of(part, "refusal") or content_text(content, "refusal"))
         for call in field_of(part, "tool_calls") or ():
@@ -175,9 +142,9 @@ class _Reply:
         if cut_off:
             yield Truncated()
         elif self._own_stop:  # one may be the reply's closer, such as </code>
-            aside = Aside()
-            aside.stop = [self._own_stop] if isinstance(self._own_stop, str) else self._own_stop
-            yield aside
+            yield Aside(
+                stop=[self._own_stop] if isinstance(self._own_stop, str) else self._own_stop
+            )
 
     def stopped_in_reasoning(self) -> bool:
         """Whether the reply ended, with room to go on, before the model came to a decision.

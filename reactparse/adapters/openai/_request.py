@@ -1,16 +1,17 @@
 """A request for a chat completion: the parser for its tools, and the body to send."""
 
 import json
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
+from ..._chat import call_of
 from ..._core.parser import Parser
 from ..._core.results.steps import Unknown
+from ...prompts._examples import example_messages
 from ...prompts._form import Form
-from .._replies.places import call_of
 from .._replies.reading import Setting
 from .._shared import Json, content_text
-from .._text_tools import Message, TextTools
+from .._text_tools import Message, earlier_reply, observation, system_text, with_results_joined
 from ._history import as_the_server_gave_it, in_order_of_calls, without_reasoning
 
 _TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
@@ -32,22 +33,24 @@ class ChatRequest:
         messages = list(map(as_the_server_gave_it, body["messages"]))
         self.results = [content_text(m.get("content")) for m in messages if m.get("role") == "tool"]
         self.body = {**body, "messages": messages}
-        self._writer = None
         if describe_tools:
-            style = "code" if self.parser._settings.default_tool else "lines"
-            self._writer = TextTools(Form.for_parser(self.parser, style))
             self.body = {key: value for key, value in body.items() if key not in _TOOL_FIELDS}
-            messages = in_order_of_calls(messages)
-            self.body["messages"] = self._as_text(self._writer, messages, self.must_call)
+            self.body["messages"] = self._as_text(in_order_of_calls(messages))
+
+    @cached_property
+    def _form(self) -> Form:
+        return Form.for_parser(
+            self.parser, "code" if self.parser._settings.default_tool else "lines"
+        )
 
     def ask_again(self, step: Unknown) -> None:
-        hint = self._writer.form.line("observation", step.hint) if self._writer else step.hint
+        hint = self._form.line("observation", step.hint) if self.setting.prompted else step.hint
         turns = [{"role": "assistant", "content": step.text}, {"role": "user", "content": hint}]
         self.body = {**self.body, "messages": [*self.body["messages"], *turns]}
 
     def missing_call(self, text: str) -> Unknown:
         """For an answer where `tool_choice` demands a call."""
-        demand = Form.for_parser(self.parser, "lines").wording.must_call
+        demand = self._form.wording.must_call
         names = ", ".join(tool.name for tool in self.parser.tools or ())
         return Unknown("no_decision", f"{demand} ({names})", text=text, format="none")
 
@@ -65,26 +68,24 @@ class ChatRequest:
         custom = {"name": name, "input": json.loads(call["function"]["arguments"])["input"]}
         return {"id": call["id"], "type": "custom", "custom": custom}
 
-    def _as_text(
-        self, writer: TextTools, messages: list[Message], must_call: bool
-    ) -> list[Message]:
-        tools, turns = self.parser.tools, []
+    def _as_text(self, messages: list[Message]) -> list[Message]:
+        form, tools, turns = self._form, self.parser.tools, []
         for message in messages:
             role, content = message.get("role"), message.get("content")
             calls = [call_of(call) for call in message.get("tool_calls") or ()]
             if role == "tool":
-                message = writer.observation(content or "")
+                message = observation(form, content or "")
             elif calls or (tools and role == "assistant"):
-                message = writer.reply(content_text(content), calls)
+                message = earlier_reply(form, content_text(content), calls)
             turns.append(message)
-        turns = writer.joined(turns)
+        turns = with_results_joined(turns)
         if not tools:
             return turns
         own = []  # many chat templates take one system message, at the start
         while turns and turns[0].get("role") in ("system", "developer"):
             own.append(content_text(turns.pop(0).get("content")))
-        system = writer.system("\n\n".join(own), tools, writer.form.wording.must_call * must_call)
-        return [{"role": "system", "content": system}, *writer.examples(tools), *turns]
+        system = system_text(form, "\n\n".join(own), tools, form.wording.must_call * self.must_call)
+        return [{"role": "system", "content": system}, *example_messages(form, tools), *turns]
 
 
 def _callable_tools(tools: list[Any], choice: Any) -> list[Any]:
