@@ -9,12 +9,15 @@ from typing import Any
 from .engine.chain import READERS_AT, read_first
 from .engine.outcome import read_reply
 from .lexer.cursor import Cursor
-from .lexer.marks import Mark
+from .lexer.labels import Vocabulary
+from .lexer.marks import Lexer, Mark
 from .lexer.speakers import speeches
 from .readers.settings import Settings
 from .readers.source import Source
 from .results.repairs import LimitReached
 from .results.steps import Step, Unknown, from_dict
+from .syntax.dialects import Dialect, written_labels
+from .syntax.format import Format, around_hole
 from .text.patterns import lazy, line_before, line_end, skip_space
 
 _COLOUR = lazy(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
@@ -50,6 +53,15 @@ class Turn:
         if not isinstance(observation, str | None):
             raise ValueError(f"not a stored turn: 'observation' cannot be {observation!r:.60}")
         return cls(from_dict(step), observation)
+
+
+def labels_results(format: Format) -> bool:
+    """Whether our prompts put a tool's result after "Observation:", as with no format.
+
+    They do if it has no `observation`, or only a turn's header, which has no place in a message.
+    """
+    opener, closer = around_hole(format.observation)
+    return not closer and (not opener or opener.startswith("<|"))
 
 
 def read_trace(log: str, settings: Settings) -> Iterator[Turn]:
@@ -94,7 +106,7 @@ class _Log:
         one_call.max_calls = 1  # enough to know a step by
         self._log, self._source = log, Source(log, one_call)
         self._source.marks_left = math.inf  # the limit is on a reply, and not on a log
-        self._cursor = Cursor(self._source.lexer, log, thinking=False)
+        self._cursor = Cursor(_lexer_for_logs(settings), log, thinking=False)
         self._unread = 0  # readers have met a limit before this place
 
     def pairs(self) -> Iterator[tuple[str, str | None]]:
@@ -189,6 +201,14 @@ class _Log:
         except LimitReached:
             return False
         return True
+
+
+def _lexer_for_logs(settings: Settings) -> Lexer:
+    outline, lexer = settings.outline, settings.lexer
+    if not (outline and labels_results(outline.format)):
+        return lexer
+    label = Dialect("results", observation=[written_labels(settings.dialect)["observation"]])
+    return Lexer(Vocabulary([label]), lexer.tokens, settings.find_tool, outline.call_line)
 
 
 def _fence_before(log: str, pos: int) -> int:

@@ -16,7 +16,7 @@ _MEDIA = ("image", "image_url", "audio", "input_audio", "video", "file", "docume
 
 def system_text(form: Form, own: str | None, tools: Sequence[Tool] | None, demand: str) -> str:
     """The caller's own prompt, then the tools and the format, and what else is demanded."""
-    parts = own, form.instructions(tools), demand, form.wording.examples
+    parts = own, form.instructions(tools), demand, form.wording["examples"]
     return "\n\n".join(filter(None, parts))
 
 

@@ -44,7 +44,7 @@ class Prompt:
     def _add_examples(self, examples: Sequence[Example], with_tools: bool) -> None:
         """Built-in ones give way to the budget: they may fill half of what the prompt leaves."""
         bare = self._fields["instructions"]
-        heading = f"\n\n{self._form.wording.examples}" if with_tools else ""
+        heading = f"\n\n{self._form.wording['examples']}" if with_tools else ""
         budget = self._budget
         left = budget.total - budget.response - self._tokens(self._layout("", self._standing, []))
         spare = min(budget.system - self._system_tokens(), left // 2) - budget.count(heading)
@@ -115,7 +115,9 @@ class Prompt:
     def _layout(self, context: str, history: list[Piece], run: list[Piece]) -> list[Message]:
         form, text = self._form, self._template.text
         background = (
-            f"{form.wording.context}\n{context}\n\n" if context and "{context}" not in text else ""
+            f"{form.wording['context']}\n{context}\n\n"
+            if context and "{context}" not in text
+            else ""
         )
         fields = {**self._fields, "context": context, "input": self._question}
         media = []

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from .._core.results.steps import Action, Call, Final
-from .._core.syntax.steps import fence_words
 from .._core.tools.defining.definitions import Tool
 from .._core.trace import Turn
 from ._form import Form
@@ -31,8 +30,8 @@ def built_in_examples(form: Form, tools: Sequence[Tool] | None) -> list[Example]
     if form.style == "code" and (tools is None or tools):
         return _code_examples(form)
     if not tools:
-        answer = Final(form.wording.easy_answer, thought=form.wording.easy_thought)
-        return [Example(form.wording.easy_question, [Turn(answer)])]
+        answer = Final(form.wording["easy_answer"], thought=form.wording["easy_thought"])
+        return [Example(form.wording["easy_question"], [Turn(answer)])]
     by_name = {tool.name: tool for tool in tools}
     orders = list(islice(sample_calls(form, tools), _MOST_TOOLS))
     asked = [(_order(by_name[call.tool], call), call) for call in orders]
@@ -40,21 +39,21 @@ def built_in_examples(form: Form, tools: Sequence[Tool] | None) -> list[Example]
     for call in sample_calls(form, [by_name[call.tool] for call in orders], turn=1):
         if call not in orders:
             name, values = call.tool.replace("_", " "), ", ".join(values_in(call.input))
-            asked.append((form.wording.asking.format(name, values), call))
+            asked.append((form.wording["asking"].format(name, values), call))
     return [_example(form, *one, result) for one, result in zip(asked, _RESULTS, strict=False)]
 
 
 def _code_examples(form: Form) -> list[Example]:
     """There is a sample only for the languages that we know."""
-    code = SAMPLE_CODE.get(fence_words(form.default_tool)[0])
+    code = SAMPLE_CODE.get(form.code_language)
     if not code:
         return []
-    return [_example(form, form.wording.calculation, Call(form.default_tool, code), _RESULTS[0])]
+    return [_example(form, form.wording["calculation"], Call(form.default_tool, code), _RESULTS[0])]
 
 
 def _example(form: Form, question: str, call: Call, result: str) -> Example:
-    action = Action((call,), thought=form.wording.plan.format(call.tool))
-    answer = Final(result, thought=form.wording.enough)
+    action = Action((call,), thought=form.wording["plan"].format(call.tool))
+    answer = Final(result, thought=form.wording["enough"])
     return Example(question, [Turn(action, result), Turn(answer)])
 
 

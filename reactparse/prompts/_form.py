@@ -21,8 +21,9 @@ from .._core.syntax.writer import write_text
 from .._core.tools.defining.definitions import Tool
 from .._core.tools.parameters import Parameters
 from .._core.tools.wording import description_of, signature
-from ._in_format import reads_back, spellings_in
-from ._texts import WORDINGS, Wording
+from .._core.trace import labels_results
+from ._in_format import spellings_in, typed_tools, with_named_arguments
+from ._texts import WORDINGS
 
 Style = Literal["lines", "bracket", "json", "tags", "code"]
 STYLES = ("lines", "bracket", "json", "tags", "code")
@@ -56,7 +57,8 @@ class Form:
         self.format = None if is_labelled(format) else format
         self.style = "tags" if self.format else "json" if format == JSON_STEPS else style
         self.default_tool, self.language = default_tool or "python", language
-        self.wording: Wording = WORDINGS[language]
+        self.code_language = fence_words(self.default_tool)[0]
+        self.wording = WORDINGS[language]
         self.labels = written_labels(self.dialect)
         self._templates = _templates_of(self.format) if self.format else {}
         self.labels |= {role: around_hole(one)[0].strip() for role, one in self._templates.items()}
@@ -81,40 +83,41 @@ class Form:
         """`or_nearest` is for history, which must be written even if no text reads back as it."""
         if not isinstance(step, (Action, Final)):
             raise TypeError(f"only an Action or a Final can be rendered, not {step!r:.60}")
-        if self.format:
-            return self._in_format(self.format, step, or_nearest)
-        names = {call.tool for call in step.calls} if isinstance(step, Action) else None
-        reader = _reader(self.dialect, self.read_as)
-        if names is not None:
-            nameless = self.style == "code" and self.default_tool in names
-            reader = reader.replace(
-                tools=names, default_tool=self.default_tool if nameless else None
-            )
-        for text in self._spellings(step):
-            again = reader.parse(text)
-            doubts = GUESSES.intersection(again.repairs) - {"blank_argument"}  # no spelling helps
-            if again == step and not doubts and again.text == text:
-                return text
-        if or_nearest:
-            return next(self._spellings(step))
-        raise ValueError(f"no text reads back as {step!r:.200}")
-
-    def _in_format(self, format: Format, step: Action | Final, or_nearest: bool) -> str:
+        wanted = with_named_arguments(step) if self.format else step
         try:
-            texts = list(spellings_in(format, step, _as_json))
+            texts = list(self._spellings(wanted))
         except ValueError:
             if or_nearest:
                 return self._decision(step, "json")
             raise
+        reader = self._reader_of(wanted)
         for text in texts:
-            if reads_back(format, text, step):
+            again = reader.parse(text)
+            doubts = GUESSES.intersection(again.repairs) - {"blank_argument"}  # no spelling helps
+            if self.format:
+                is_same = with_named_arguments(again) == wanted
+            else:
+                is_same = again == wanted and again.text == text
+            if is_same and not doubts:
                 return text
         if or_nearest:
             return texts[0]
-        raise ValueError(f"no text in the format {format.name!r} reads back as {step!r:.200}")
+        where = f" in the format {self.format.name!r}" if self.format else ""
+        raise ValueError(f"no text{where} reads back as {step!r:.200}")
+
+    def _reader_of(self, step: Action | Final) -> Parser:
+        calls = step.calls if isinstance(step, Action) else ()
+        names = {call.tool for call in calls}
+        tools = typed_tools(calls) if self.format and self.format.argument else names
+        default = self.default_tool if self.style == "code" and self.default_tool in names else None
+        reader = _reader(self.dialect, self.read_as)
+        return reader.replace(tools=tools, default_tool=default) if calls else reader
 
     def _spellings(self, step: Action | Final) -> Iterator[str]:
         """This style first; then JSON, which can hold a payload that looks like a label."""
+        if self.format:
+            yield from spellings_in(self.format, step, _as_json)
+            return
         thought = self.line("thought", step.thought) + "\n" if step.thought else ""
         yield thought + self._decision(step, self.style)
         yield thought + self._decision(step, "json")
@@ -137,41 +140,41 @@ class Form:
         if style == "code" and [call.tool for call in calls] == [self.default_tool]:
             code = _as_text(calls[0].input)
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-            return f"{fence}{self._code_language()}\n{code}\n{fence}"
+            return f"{fence}{self.code_language}\n{code}\n{fence}"
         if style == "bracket":
             return "\n".join(self.line("action", f"{c.tool}[{_as_text(c.input)}]") for c in calls)
         return "\n".join(
             f"{self.line('action', c.tool)}\n{self.line('input', _as_text(c.input))}" for c in calls
         )
 
-    def _code_language(self) -> str:
-        return fence_words(self.default_tool)[0]
-
     def instructions(self, tools: Sequence[Tool] | None) -> str:
         """With `tools` None, the tools are taken to be listed elsewhere in the prompt."""
-        words = self.wording
-        how = self._how(tools is None or bool(tools), tools)
+        how = self._how(tools is None or bool(tools), tools or ())
         if tools is None:
             return how
-        return "\n\n".join(
-            [words.tools, describe_tools(tools), how] if tools else [words.no_tools, how]
+        listing = (
+            [self.wording["tools"], describe_tools(tools)] if tools else [self.wording["no_tools"]]
         )
+        return "\n\n".join([*listing, how])
 
-    def _how(self, can_call: bool, tools: Sequence[Tool] | None) -> str:
+    def _how(self, can_call: bool, tools: Sequence[Tool]) -> str:
         words = self.wording
         if self.format:
-            calling = how_to_call(self.format, self.language) + words.waiting.format(**self.labels)
+            calling = how_to_call(self.format, self.language) + words["waiting"].format(
+                **self.labels
+            )
             answering = how_to_answer(self.format, self.dialect, self.language).strip()
             return f"{calling}\n{answering}" if can_call else answering
-        rules = [words.steps, words.answering.get(self.style, words.answering["lines"])]
+        rules = [words["steps"], words.get(f"answer_{self.style}", words["answer_lines"])]
         if can_call:
-            rules[1:1] = [words.calling[self.style], words.waiting]
-        if self.style == "code" and any(tool.name != self.default_tool for tool in tools or ()):
-            rules.insert(2, words.calling["lines"])
-        fields = {"finish": self.finish, "tool": self.default_tool, "code": self._code_language()}
+            rules[1:1] = [words[f"call_{self.style}"], words["waiting"]]
+        if self.style == "code" and any(tool.name != self.default_tool for tool in tools):
+            rules.insert(2, words["call_lines"])
+        fields = {"finish": self.finish, "tool": self.default_tool, "code": self.code_language}
         return "\n".join(rules).format(**fields, **self.labels)
 
     def stop_words(self) -> list[str]:
+        """Those at which the parser ends a reply too."""
         if not self.format:
             return ["\n" + self.labels["observation"]]
         opener = around_hole(self.format.observation)[0].strip()
@@ -179,17 +182,14 @@ class Form:
 
 
 def _templates_of(format: Format) -> dict[str, str]:
-    """By role. An observation that is a turn's header has no place inside a chat message."""
+    """By role. A role that has none is written with the dialect's label."""
     templates = {"thought": format.thought or "$text", "final": format.answer or "$text"}
-    opener, closer = around_hole(format.observation)
-    if closer or (opener and not opener.startswith("<|")):
-        templates["observation"] = format.observation
-    return templates
+    return templates if labels_results(format) else {**templates, "observation": format.observation}
 
 
 @lru_cache(maxsize=32)
 def _reader(dialect: Dialect, format: Format | None) -> Parser:
-    return Parser(dialect, format=format)
+    return Parser(dialect, format=format, strict=False)
 
 
 def _as_text(value: object) -> str:
@@ -235,4 +235,6 @@ def render(
 
 def stop_words(dialect: str | Dialect = "auto", *, format: str | Format | None = None) -> list[str]:
     """Where a model should be stopped: before it invents an observation."""
-    return Form(dialect, "lines", format=format).stop_words()
+    form = Form(dialect, "lines", format=format)
+    has_label = form.format and labels_results(form.format)
+    return form.stop_words() + (["\n" + form.labels["observation"]] if has_label else [])

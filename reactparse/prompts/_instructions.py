@@ -32,7 +32,7 @@ def instructions(
         "\n" * turn["content"].startswith(form.labels["question"]) + turn["content"]
         for turn in turns
     )
-    heading = "" if listed == [] else f"\n{form.wording.examples}"
+    heading = "" if listed == [] else f"\n{form.wording['examples']}"
     return form.instructions(listed) + (f"\n{heading}\n{shown}" if turns else "")
 
 

@@ -20,9 +20,9 @@ def retry_hint(step: Unknown, earlier: Sequence[Step], parser: Parser, form: For
     repeats = len(list(takewhile(is_the_same, reversed(earlier))))
     if not repeats:
         return step.hint
-    hint = f"{step.hint}\n{form.wording.same_reply.format(repeats + 1)}"
+    hint = f"{step.hint}\n{form.wording['same_reply'].format(repeats + 1)}"
     if step.reason == "bad_answer":
         return hint
     named_first = sorted(parser.tools or (), key=lambda tool: tool.name not in reply)
     call = next(sample_calls(form, named_first, repeats + 1), None)
-    return f"{hint} {form.wording.like_this}\n{form.render(Action((call,)))}" if call else hint
+    return f"{hint} {form.wording['like_this']}\n{form.render(Action((call,)))}" if call else hint

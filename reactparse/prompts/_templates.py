@@ -58,7 +58,7 @@ class Template:
 
         if not self.rules:
             return filled(self.text)
-        heading = WORDINGS[self.language or "en"].rules
+        heading = WORDINGS[self.language or "en"]["rules"]
         rules = "\n".join([heading, *(f"- {rule}" for rule in self.rules)])
         cut = len(self.text)
         if "{input}" in self.text:  # the paragraph of the question must stay last

@@ -1,7 +1,5 @@
 """The wording of the instructions and of the built-in examples."""
 
-from types import SimpleNamespace
-
 from .._core.languages import by_language
 
 SAMPLE_CODE = {
@@ -67,10 +65,8 @@ _TEXTS = {
     "easy_answer": ("South", "南", "Юг"),
     # The question for SAMPLE_CODE.
     "calculation": ("What is 17 times 23?", "17 乘 23 是多少？", "Сколько будет 17 на 23?"),
-}
-# By style.
-_CALLING = {
-    "lines": (
+    # By style. One with no answer of its own answers as "lines" does.
+    "call_lines": (
         'To call a tool, write "{action}" and its name on one line, then "{input}" and its input '
         "on the next. Give several arguments as a JSON object.",
         "要调用工具时，一行写“{action}”和工具名，下一行写“{input}”和输入。"
@@ -78,21 +74,21 @@ _CALLING = {
         "Чтобы вызвать инструмент, напишите в одной строке «{action}» и его имя, а в следующей "
         "«{input}» и ввод. Несколько аргументов передавайте JSON-объектом.",
     ),
-    "bracket": (
+    "call_bracket": (
         'To call a tool, write "{action}", its name, and its input in square brackets. Give '
         "several arguments as a JSON object.",
         "要调用工具时，写“{action}”和工具名，再把输入放进方括号。有多个参数时写成 JSON 对象。",
         "Чтобы вызвать инструмент, напишите «{action}», его имя и ввод в квадратных скобках. "
         "Несколько аргументов передавайте JSON-объектом.",
     ),
-    "json": (
+    "call_json": (
         'To call a tool, write one JSON object with its name under "action" and its input under '
         '"action_input".',
         '要调用工具时，写一个 JSON 对象："action" 是工具名，"action_input" 是输入。',
         'Чтобы вызвать инструмент, напишите один JSON-объект: имя в поле "action", ввод в поле '
         '"action_input".',
     ),
-    "tags": (
+    "call_tags": (
         'To call a tool, write <tool_call>, one JSON object with its name under "name" and its '
         'arguments under "arguments", and </tool_call>.',
         "要调用工具时，在 <tool_call> 和 </tool_call> 之间写一个 JSON 对象："
@@ -100,25 +96,22 @@ _CALLING = {
         "Чтобы вызвать инструмент, напишите между <tool_call> и </tool_call> один JSON-объект: "
         'имя в поле "name", аргументы в поле "arguments".',
     ),
-    "code": (
+    "call_code": (
         "To run {tool}, write exactly one fenced block that opens with ```{code}.",
         "要运行 {tool} 时，只写一个以 ```{code} 开头的围栏代码块。",
         "Чтобы запустить {tool}, напишите ровно один блок, начав его с ```{code}.",
     ),
-}
-# A style that is not here answers as "lines" does.
-_ANSWERING = {
-    "lines": (
+    "answer_lines": (
         'When you know the answer, write "{final}" and the answer.',
         "知道答案后，写“{final}”和答案。",
         "Когда ответ известен, напишите «{final}» и сам ответ.",
     ),
-    "bracket": (
+    "answer_bracket": (
         'When you know the answer, write "{action} {finish}" with the answer in square brackets.',
         "知道答案后，写“{action}{finish}”，再把答案放进方括号。",
         "Когда ответ известен, напишите «{action} {finish}» и ответ в квадратных скобках.",
     ),
-    "json": (
+    "answer_json": (
         'When you know the answer, write the same object with "Final Answer" under "action" and '
         'the answer under "action_input".',
         '知道答案后，写同样的对象："action" 是 "Final Answer"，"action_input" 是答案。',
@@ -126,17 +119,4 @@ _ANSWERING = {
         'в поле "action_input".',
     ),
 }
-
-
-class Wording(SimpleNamespace):
-    """The texts of one language, as in `wording.rules` and `wording.calling["json"]`."""
-
-
-WORDINGS = {
-    language: Wording(
-        **texts,
-        calling=by_language(_CALLING)[language],
-        answering=by_language(_ANSWERING)[language],
-    )
-    for language, texts in by_language(_TEXTS).items()
-}
+WORDINGS = by_language(_TEXTS)

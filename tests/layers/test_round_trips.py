@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from reactparse import Action, Call, Final, Format, Parser
+from reactparse import Action, Call, Final, Format, Parser, Turn
 from reactparse.agent import Agent
-from reactparse.prompts import render
+from reactparse.prompts import Example, example_turns, render, stop_words
 
 MADE_UP = [
     Format(
@@ -115,3 +115,18 @@ def test_a_raw_value_cannot_hold_its_own_closer():
     with pytest.raises(ValueError, match="cannot hold '</arg_value>'"):
         render(step, format="glm")
     assert Parser(format="hermes").parse(render(step, format="hermes")) == step
+
+
+@pytest.mark.parametrize("name", Format.names())
+def test_a_result_as_the_prompt_writes_it_is_a_stop_word_and_is_traced(name):
+    first, second = (Action((Call("tide", {"port": port}),)) for port in ("Cork", "Sligo"))
+    example = Example("When?", [Turn(first, "noon"), Turn(second, "dusk")])
+    log = "\n".join(turn["content"] for turn in example_turns([example], format=name)[1:])
+    assert any(word in log for word in stop_words(format=name))
+    assert Parser(format=name).trace(log) == example.turns
+
+
+@pytest.mark.parametrize("format", [None, "hermes", "glm"])
+def test_a_value_that_looks_like_a_blank_is_written_as_it_is(format):
+    step = Action((Call("tide", {"port": "<port_name>"}),))
+    assert Parser(format=format, strict=False).parse(render(step, format=format)) == step

@@ -50,7 +50,7 @@ class ChatRequest:
 
     def missing_call(self, text: str) -> Unknown:
         """For an answer where `tool_choice` demands a call."""
-        demand = self._form.wording.must_call
+        demand = self._form.wording["must_call"]
         names = ", ".join(tool.name for tool in self.parser.tools or ())
         return Unknown("no_decision", f"{demand} ({names})", text=text, format="none")
 
@@ -84,7 +84,9 @@ class ChatRequest:
         own = []  # many chat templates take one system message, at the start
         while turns and turns[0].get("role") in ("system", "developer"):
             own.append(content_text(turns.pop(0).get("content")))
-        system = system_text(form, "\n\n".join(own), tools, form.wording.must_call * self.must_call)
+        system = system_text(
+            form, "\n\n".join(own), tools, form.wording["must_call"] * self.must_call
+        )
         return [{"role": "system", "content": system}, *example_messages(form, tools), *turns]
 
 
