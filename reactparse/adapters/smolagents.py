@@ -112,7 +112,8 @@ class _TextCalls:
             return method(*args, **kwargs)
         if not any(isinstance(step, ActionStep) for step in self._agent.memory.steps):
             self._steps = []  # a new run
-        stops = Stops(self._reader(), [_OBSERVATION], self._steps)
+        parser = self._reader()  # with a format's own delimiters, it does not stop at a label
+        stops = Stops(parser, [] if parser._settings.outline else [_OBSERVATION], self._steps)
         kwargs["stop_sequences"] = [_OWN_LOG]
         self._asked = stops, partial(self._model.generate, *args, **kwargs)
         return method(*args, **{**kwargs, "stop_sequences": [*stops.words, _OWN_LOG]})

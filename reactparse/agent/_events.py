@@ -17,6 +17,12 @@ class Truncated(str):
     __slots__ = ()
 
 
+class NativeText(str):
+    """The calls that a server sent apart from a whole reply, each as JSON in `<tool_call>`."""
+
+    __slots__ = ()
+
+
 class Aside(str):
     """An empty chunk that carries what a server sends beside the text. It is never parsed."""
 

@@ -1,18 +1,20 @@
 """Asking the model for one reply, and reading it as it arrives."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from .._chat import added
-from .._core.parser import Parser
+from .._core.parser import Parser, parse_react
 from .._core.results.events import AnswerDelta, Reset, ThoughtDelta
 from .._core.results.steps import Action, Final, Step, Unknown
 from .._core.stream import Stream
 from .._waiting import Waiting, wait
+from ..prompts import render
 from ..prompts._stops import Stops, lost_closer
 from ._drivers import Driver
-from ._events import AgentError, Aside, Truncated
+from ._events import AgentError, Aside, NativeText, Truncated
 from ._messages import Message
 from ._observations import error_text
 
@@ -81,6 +83,8 @@ def _read(
                 yield ThoughtDelta(chunk.reasoning, reasoning=True)
             if chunk.stop:
                 chunk = lost_closer(parser, "".join(texts), chunk.stop)
+        elif isinstance(chunk, NativeText) and parser.format:
+            chunk = _in_own_format(chunk, parser)
         texts.append(chunk or "")
         for event in stream.close(truncated) if chunk is None else stream.feed(chunk):
             if gap and isinstance(event, ThoughtDelta):
@@ -89,6 +93,15 @@ def _read(
                 yield event
     yield from wait(driver.hang_up())
     return Reply(stream.step, "".join(texts), truncated, "".join(reasoning).strip(), usage)
+
+
+def _in_own_format(native: str, parser: Parser) -> str:
+    """Calls that are broken, or that the format cannot hold, stay as they are, to be refused."""
+    step = parse_react(native)
+    if isinstance(step, Action):
+        with suppress(ValueError):
+            return "\n" + render(step, dialect=parser.dialect, format=parser.format)
+    return native
 
 
 def refused(step: Step, reason: str, hint: str, repairs: tuple[str, ...]) -> Unknown:

@@ -6,9 +6,10 @@ from chat_server import HALF_A_CALL, Reply, groq_error, llama_cpp_error
 from langchain_core.messages import convert_to_messages
 from openai.types.chat import ChatCompletionMessage
 
-from reactparse import Parser, parse_react
+from reactparse import Final, Parser, parse_react
 from reactparse.adapters.openai import chat_model, recover_calls, to_message
 from reactparse.agent import Agent, AgentError
+from reactparse.prompts import render
 
 
 @pytest.fixture(params=["sync", "async"])
@@ -85,6 +86,18 @@ def test_native_calls_run(server, ask_each_way, content):
     server.run.replies = [reply, "Final Answer: x"]
     assert (ask_each_way().answer, len(server.requests)) == ("x", 2)
     assert sorted(server.run.calls) == [("tide", "A </tool_call> b"), ("tide", "Cork")]
+
+
+@pytest.mark.parametrize("format", ["lines", "deepseek-v3.1", "harmony", "qwen3-coder"])
+@pytest.mark.parametrize("reason", ["tool_calls", "length"])
+def test_native_calls_are_read_whatever_the_parsers_format(server, format, reason):
+    calls = [native('{"port": "Cork"}'), native('{"port": "Sligo"}', 1)]
+    answer = render(Final("x"), format=format)
+    server.run.replies = [Reply({"tool_calls": calls}, reason), answer]
+    with openai.OpenAI(**server.options) as client:
+        agent = Agent(chat_model(client, "any"), server.run.functions, parser=Parser(format=format))
+        assert agent.run("?").answer == "x"
+    assert server.run.calls == ([] if reason == "length" else [("tide", "Cork"), ("tide", "Sligo")])
 
 
 @pytest.mark.parametrize("index", [0, None])

@@ -169,3 +169,17 @@ def test_langchains_examples_call_the_users_tools():
     middleware(run)
     how = ReActOutputParser(tools=run.functions).get_format_instructions()
     assert all("Action: tide" in text and "search" not in text for text in (how, run.prompts[0]))
+
+
+def test_langchains_instructions_are_in_the_parsers_format():
+    how = ReActOutputParser(tools=Run().functions, format="hermes").get_format_instructions()
+    assert '<tool_call>\n{"name": "tide"' in how and "Action:" not in how
+
+
+def test_smolagents_asks_once_for_each_step_in_a_format():
+    call = '<tool>tide</tool><tool_input>{"port": "Cork"}</tool_input>'
+    run = Stopping(call, "<final_answer>done</final_answer>")
+    tools, model = [smolagents.tool(f) for f in run.functions], SmolagentsModel(server=run.server)
+    agent = smolagents.ToolCallingAgent(tools, model, verbosity_level=-1)
+    our_smolagents.install(agent, format="langchain-xml", thinking=False)
+    assert (agent.run("?"), run.calls, len(run.prompts)) == ("done", [("tide", "Cork")], 2)

@@ -49,7 +49,8 @@ class ReActOutputParser(AgentOutputParser):
         return self._translate(self._parser.parse(str(first.text), truncated=truncated))
 
     def get_format_instructions(self) -> str:
-        return instructions(self._parser.tools, dialect=self._parser.dialect)
+        parser = self._parser
+        return instructions(parser.tools, dialect=parser.dialect, format=parser.format)
 
     @property
     def _type(self) -> str:

@@ -10,7 +10,7 @@ from ..._core.parser import Parser, parse_react
 from ..._core.results.steps import Unknown
 from ..._core.tools.defining.definitions import field_of
 from ..._waiting import Pending, Waiting, wait
-from ...agent._events import Aside, Truncated
+from ...agent._events import Aside, NativeText, Truncated
 from .._replies.endings import StreamWatch, was_cut_off
 from .._replies.places import NativeCalls, closing_call, failed_generation, native_texts
 from .._replies.reading import Reading, Setting
@@ -137,11 +137,13 @@ class _Reply:
         self._calls = native_texts(self._native.entries(), cut_off)
         if not (self._calls or cut_off or self._hit_stop_word or "".join(self._text).strip()):
             self._calls = list(filter(None, [closing_call("".join(self._reasoning))]))
-        for call in self._calls:
-            yield f"\n{call}"
+        calls = "".join(f"\n{call}" for call in self._calls)
         if cut_off:
-            yield Truncated()
-        elif self._own_stop:  # one may be the reply's closer, such as </code>
+            yield Truncated(calls)
+            return
+        if calls:
+            yield NativeText(calls)
+        if self._own_stop:  # one may be the reply's closer, such as </code>
             yield Aside(
                 stop=[self._own_stop] if isinstance(self._own_stop, str) else self._own_stop
             )
