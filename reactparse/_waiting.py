@@ -4,8 +4,7 @@ Such code is a generator, in which `yield from wait(call())` stands for `await c
 calls block, it is an ordinary generator. If they are async, it also yields a `Pending` for each.
 """
 
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
-from contextlib import closing
+from collections.abc import AsyncGenerator, Awaitable, Generator
 from dataclasses import dataclass
 from inspect import isawaitable
 from typing import Any, TypeVar, cast
@@ -56,17 +55,10 @@ async def finish(steps: Waiting[_T]) -> _T:
         return cast(_T, done.value)
 
 
-async def awaiting(
-    steps: Waiting[None], close: Callable[[], Any] = lambda: None
-) -> AsyncGenerator[Any, None]:
-    """Runs such a generator under asyncio. One that is closed cannot wait, so `close` cleans up."""
-    try:
-        with closing(steps):
-            for item in steps:
-                if isinstance(item, Pending):
-                    await item.settle()
-                else:
-                    yield item
-    finally:
-        if isawaitable(closed := close()):
-            await closed
+async def awaiting(steps: Waiting[None]) -> AsyncGenerator[Any, None]:
+    """What such a generator yields of its own, if its calls are async."""
+    for item in steps:
+        if isinstance(item, Pending):
+            await item.settle()
+        else:
+            yield item

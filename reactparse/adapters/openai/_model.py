@@ -9,7 +9,7 @@ from typing import Any
 from ..._core.parser import Parser, parse_react
 from ..._core.results.steps import Unknown
 from ..._core.tools.defining.definitions import field_of
-from ..._waiting import Pending, Waiting, wait
+from ..._waiting import Waiting, awaiting, wait
 from ...agent._events import Aside, NativeText, Truncated
 from .._replies.endings import StreamWatch, was_cut_off
 from .._replies.places import NativeCalls, closing_call, failed_generation, native_texts
@@ -42,11 +42,8 @@ class Requests:
 
     async def acall(self, messages: list[dict[str, str]], stop: list[str]) -> AsyncIterator[str]:
         async with AsyncExitStack() as stack:
-            for item in self._chunks(messages, stop, stack.enter_async_context):
-                if isinstance(item, Pending):
-                    await item.settle()
-                else:
-                    yield item
+            async for chunk in awaiting(self._chunks(messages, stop, stack.enter_async_context)):
+                yield chunk
 
     def _chunks(self, messages: list[dict[str, str]], stop: list[str], enter: Any) -> Waiting[None]:
         """`enter` sees to it that a stream is closed."""

@@ -4,6 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
+from enum import Enum
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,30 +28,21 @@ def _is_multiple(number: float, step: float) -> bool:
     return whole % part == 0
 
 
-def _long_enough(value: Any, least: float) -> bool:
-    return len(value) >= least
-
-
-def _short_enough(value: Any, most: float) -> bool:
-    return len(value) <= most
-
-
 _LIMITS: dict[str, tuple[str, Callable[[Any, Any], bool], str]] = {
     "minimum": ("number", operator.ge, ">="),
     "maximum": ("number", operator.le, "<="),
     "exclusiveMinimum": ("number", operator.gt, ">"),
     "exclusiveMaximum": ("number", operator.lt, "<"),
     "multipleOf": ("number", _is_multiple, "multiple of"),
-    "minLength": ("string", _long_enough, "length >="),
-    "maxLength": ("string", _short_enough, "length <="),
-    "minItems": ("array", _long_enough, "length >="),
-    "maxItems": ("array", _short_enough, "length <="),
-    "minProperties": ("object", _long_enough, "number of keys >="),
-    "maxProperties": ("object", _short_enough, "number of keys <="),
+    "minLength": ("string", operator.ge, "length >="),
+    "maxLength": ("string", operator.le, "length <="),
+    "minItems": ("array", operator.ge, "length >="),
+    "maxItems": ("array", operator.le, "length <="),
+    "minProperties": ("object", operator.ge, "number of keys >="),
+    "maxProperties": ("object", operator.le, "number of keys <="),
 }
 # Draft 4 writes `> 0` as {"minimum": 0, "exclusiveMinimum": true}.
 _EXCLUSIVE = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
-BOUND_KEYWORDS = {*_LIMITS, "pattern", "uniqueItems"}
 
 
 def read_bounds(schema: Mapping[str, Any], by_pydantic: bool) -> Iterator[Bound]:
@@ -61,27 +53,30 @@ def read_bounds(schema: Mapping[str, Any], by_pydantic: bool) -> Iterator[Bound]
         if keyword in _EXCLUSIVE and schema.get(_EXCLUSIVE[keyword]) is True:
             keyword = _EXCLUSIVE[keyword]
         type_name, test, sign = _LIMITS[keyword]
-        yield Bound(type_name, partial(within, test, limit), f"{sign} {limit}")
+        yield Bound(type_name, partial(_is_within, test, limit), f"{sign} {limit}")
     if isinstance(pattern := schema.get("pattern"), str):
         yield Bound("string", schema_regex(pattern, by_pydantic), f"matching /{pattern}/")
     if schema.get("uniqueItems") is True:
         yield Bound("array", _all_differ, "no item twice")
 
 
-def within(test: Callable[[Any, Any], object], limit: Any, value: Any) -> object:
-    return test(value, limit)
+def _is_within(test: Callable[[Any, Any], bool], limit: float, value: Any) -> bool:
+    """A number is limited itself, and any other value by its length."""
+    return test(value if isinstance(value, (int, float)) else len(value), limit)
 
 
 def _all_differ(items: list[Any]) -> bool:
-    return len(set(map(_fingerprint, items))) == len(items)
+    return len(set(map(fingerprint, items))) == len(items)
 
 
-def _fingerprint(value: Any) -> object:
+def fingerprint(value: Any) -> object:
     """Equal for 1 and 1.0, but not for True. Numbers become text, as their hashes can collide."""
-    if isinstance(value, list):
-        return tuple(map(_fingerprint, value))
-    if isinstance(value, dict):
-        return frozenset(zip(value, map(_fingerprint, value.values()), strict=True))
+    if isinstance(value, Enum):  # a schema that is written in Python may list members
+        return fingerprint(value.value)
+    if isinstance(value, (list, tuple)):
+        return tuple(map(fingerprint, value))
+    if isinstance(value, Mapping):
+        return frozenset(zip(value, map(fingerprint, value.values()), strict=True))
     if type(value) is int or (type(value) is float and value.is_integer()):
         return hex(int(value))
     return repr(value)

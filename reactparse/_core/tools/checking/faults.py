@@ -3,10 +3,11 @@
 A value meets each composed schema once, so the work is at most the value's size times the schema's.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
+from .bounds import fingerprint
 from .schema import ALL_KINDS, NOTHING, Condition, Contained, Shape, with_options
 
 Steps = tuple[str | int, ...]  # the keys and indexes that lead to a value
@@ -164,20 +165,11 @@ def _counts_as(value: Any, shape: Shape, verdicts: Verdicts) -> bool:
 
 
 def _is_among(value: Any, choices: Sequence[Any]) -> bool:
-    if isinstance(value, str):
-        return value in choices
-    return any(_equal_as_json(value, choice) for choice in choices)
-
-
-def _equal_as_json(value: Any, choice: Any) -> bool:
-    """1 is 1.0, but not True."""
-    if isinstance(value, list) and isinstance(choice, (list, tuple)):
-        return len(value) == len(choice) and all(map(_equal_as_json, value, choice))
-    if isinstance(value, dict) and isinstance(choice, Mapping):
-        return value.keys() == choice.keys() and all(
-            _equal_as_json(member, choice[key]) for key, member in value.items()
-        )
-    return bool(value == choice) and isinstance(value, bool) == isinstance(choice, bool)
+    return (
+        value in choices
+        if isinstance(value, str)
+        else fingerprint(value) in map(fingerprint, choices)
+    )
 
 
 def _within_bounds(value: Any, shape: Shape) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .bounds import BOUND_KEYWORDS, Bound, Search, read_bounds, schema_regex
+from .bounds import Bound, Search, read_bounds, schema_regex
 from .references import References
 
 Kinds = frozenset[type]
@@ -167,14 +167,19 @@ class _Preparer:
         if _ONLY_A_TYPE.issuperset(schema):
             return
         self._open.add(shape)
-        for keywords, read in _KEYWORD_READERS:
-            if not keywords.isdisjoint(schema):
-                read(self, shape)
+        # In this order: each may narrow what those before it have found.
+        _read_choices(shape)
+        self._read_limits(shape)
+        self._read_members(shape)
+        _read_unchecked(shape)
+        self._read_items(shape)
+        self._read_composition(shape)
+        self._read_conditions(shape)
         self._open.remove(shape)
         if schema.get("nullable") is True:
             shape.kinds, shape.plain = shape.kinds | {NULL}, shape.plain | {NULL}
 
-    def read_limits(self, shape: Shape) -> None:
+    def _read_limits(self, shape: Shape) -> None:
         for bound in read_bounds(shape.source, self._by_pydantic):
             kinds = _KINDS_BY_NAME[bound.type_name]
             shape.bounds = [*shape.bounds, (kinds, bound)]
@@ -182,7 +187,7 @@ class _Preparer:
             if not bound.holds:
                 _add_doubts(shape, kinds)
 
-    def read_members(self, shape: Shape) -> None:
+    def _read_members(self, shape: Shape) -> None:
         schema = shape.source
         listed = _mapping_at(schema, "properties")
         shape.properties = {str(key): self._shape(member) for key, member in listed.items()}
@@ -209,7 +214,7 @@ class _Preparer:
         if shape.lists_keys or required or patterns or shape.others or shape.key_shape:
             shape.plain -= {dict}
 
-    def read_items(self, shape: Shape) -> None:
+    def _read_items(self, shape: Shape) -> None:
         schema = shape.source
         first, rest = _list_at(schema, "prefixItems"), schema.get("items")
         if isinstance(rest, (list, tuple)):  # as drafts before 2020 write a tuple
@@ -218,16 +223,13 @@ class _Preparer:
             shape.first_items = [self._shape(item) for item in first]
             shape.items = None if rest is None else self._shape(rest)
             shape.plain -= {list}
-
-    def read_contained(self, shape: Shape) -> None:
-        schema = shape.source
-        if _is_schema(schema["contains"]):
+        if _is_schema(schema.get("contains")):
             least, most = _number_at(schema, "minContains"), _number_at(schema, "maxContains")
             item = self._shape(schema["contains"])
             shape.contained = Contained(item, 1 if least is None else least, most)
             shape.composed, shape.plain = True, shape.plain - {list}
 
-    def read_composition(self, shape: Shape) -> None:
+    def _read_composition(self, shape: Shape) -> None:
         schema = shape.source
         for keyword in ("anyOf", "oneOf"):
             if options := [self._filled(option) for option in _list_at(schema, keyword)]:
@@ -238,6 +240,11 @@ class _Preparer:
             _add_part(shape, self._filled(self._references.target(schema)))
         for part in _list_at(schema, "allOf"):
             _add_part(shape, self._filled(part))
+        if "not" in schema:
+            shape.forbidden = forbidden = self._filled(schema["not"])
+            shape.composed = True
+            shape.kinds -= forbidden.plain
+            shape.plain -= forbidden.kinds | ({float} if int in forbidden.kinds else set())
 
     def _is_discriminated(self, schema: Mapping[str, Any], options: list[Shape]) -> bool:
         """Whether a tag, or a function of pydantic's, picks one of the types that fit."""
@@ -252,13 +259,7 @@ class _Preparer:
     def _references(self) -> References:
         return References(self._root)
 
-    def read_forbidden(self, shape: Shape) -> None:
-        shape.forbidden = forbidden = self._filled(shape.source["not"])
-        shape.composed = True
-        shape.kinds -= forbidden.plain
-        shape.plain -= forbidden.kinds | ({float} if int in forbidden.kinds else set())
-
-    def read_conditions(self, shape: Shape) -> None:
+    def _read_conditions(self, shape: Shape) -> None:
         """A dependency is a condition too: if the object has this key, then that holds."""
         schema = shape.source
         if "if" in schema:
@@ -338,9 +339,8 @@ def _read_choices(shape: Shape) -> None:
 
 
 def _kinds_equal_to(choice: object) -> Kinds:
-    if isinstance(choice, str):
-        return _KINDS_BY_NAME["string"]
-    for name, classes in (("boolean", bool), ("number", (int, float)), ("array", (list, tuple))):
+    named = ("string", str), ("boolean", bool), ("number", (int, float)), ("array", (list, tuple))
+    for name, classes in named:
         if isinstance(choice, classes):
             return _KINDS_BY_NAME[name]
     return frozenset({type(choice)})
@@ -353,23 +353,6 @@ def _read_unchecked(shape: Shape) -> None:
         _add_doubts(shape, _UNCHECKED[keyword])
     if "$dynamicRef" in schema or schema.get("unevaluatedProperties") not in (None, False):
         shape.rules_on_others = True
-
-
-# In this order: each may narrow what those before it have found.
-_KEYWORD_READERS: tuple[tuple[set[str], Callable[[_Preparer, Shape], None]], ...] = (
-    ({"enum", "const"}, lambda _, shape: _read_choices(shape)),
-    (BOUND_KEYWORDS, _Preparer.read_limits),
-    (
-        {"properties", "required", "patternProperties", "additionalProperties", "propertyNames"},
-        _Preparer.read_members,
-    ),
-    ({*_UNCHECKED}, lambda _, shape: _read_unchecked(shape)),
-    ({"items", "prefixItems"}, _Preparer.read_items),
-    ({"contains"}, _Preparer.read_contained),
-    ({"anyOf", "oneOf", "allOf", "$ref"}, _Preparer.read_composition),
-    ({"not"}, _Preparer.read_forbidden),
-    ({"if", *_DEPENDENCIES}, _Preparer.read_conditions),
-)
 
 
 def _add_doubts(shape: Shape, kinds: Kinds) -> None:

@@ -1,11 +1,9 @@
 """What `Annotated` and `Field()` add to a type: a description, limits and validators."""
 
-import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any
 
-from ..checking.bounds import within
 from .builders import Build, build_value
 from .models import adapter_builder, is_field, is_pydantics, type_adapter
 
@@ -21,13 +19,12 @@ _KEYWORDS = {
 }
 _SIZES = {"array": "Items", "string": "Length", "object": "Properties"}
 _COMPARISONS: dict[str, tuple[Callable[[Any, Any], object], str]] = {
-    "ge": (operator.ge, "at least"),
-    "gt": (operator.gt, "greater than"),
-    "le": (operator.le, "at most"),
-    "lt": (operator.lt, "less than"),
-    "multiple_of": (lambda value, step: not value % step, "a multiple of"),
+    "ge": (lambda limit, value: value >= limit, "at least"),
+    "gt": (lambda limit, value: value > limit, "greater than"),
+    "le": (lambda limit, value: value <= limit, "at most"),
+    "lt": (lambda limit, value: value < limit, "less than"),
+    "multiple_of": (lambda step, value: not value % step, "a multiple of"),
 }
-_Demand = tuple[Callable[[Any], object], str]  # a test of the built value, and its words
 
 
 def constraints_in(extras: Sequence[Any]) -> list[Any]:
@@ -65,23 +62,23 @@ def constrained_builder(hint: Any, build: Build, extras: Sequence[Any]) -> Build
             return adapter_builder(adapter)
         if adapter := type_adapter(annotated(Any, constraints)):  # it does not know the type
             return lambda given: adapter.validate_python(build_value(build, given))
-    demands = [demand for one in constraints for demand in _demands(one, is_built=bool(build))]
-    return partial(_build_to_demands, build, demands) if demands else build
+    tests = [test for one in constraints for test in _tests_of(one, is_built=bool(build))]
+
+    def build_and_test(given: Any) -> Any:
+        value = build_value(build, given)
+        for holds, words in tests:
+            if value is not None and not holds(value):
+                raise ValueError(f"it must {words}")
+        return value
+
+    return build_and_test if tests else build
 
 
-def _demands(constraint: Any, is_built: bool) -> Iterator[_Demand]:
+def _tests_of(constraint: Any, is_built: bool) -> Iterator[tuple[Callable[[Any], object], str]]:
     """What annotated-types, which needs no pydantic, asks beyond the reach of a schema."""
     if type(constraint).__name__ == "Predicate":
         yield constraint.func, f"pass the test {getattr(constraint.func, '__name__', constraint)}"
     for attribute, (compare, words) in _COMPARISONS.items():
         limit = getattr(constraint, attribute, None)
         if limit is not None and (is_built or type(limit) not in (int, float)):
-            yield partial(within, compare, limit), f"be {words} {limit}"
-
-
-def _build_to_demands(build: Build, demands: list[_Demand], given: Any) -> Any:
-    value = build_value(build, given)
-    for holds, words in demands:
-        if value is not None and not holds(value):
-            raise ValueError(f"it must {words}")
-    return value
+            yield partial(compare, limit), f"be {words} {limit}"

@@ -86,10 +86,9 @@ class TypeDescriber:
     def _class(self, kind: Any, arguments: tuple[Any, ...]) -> Described:
         if issubclass(kind, enum.Enum):
             return {"enum": [member.value for member in kind]}, kind
-        if dataclasses.is_dataclass(kind) or hasattr(kind, "__required_keys__"):
+        is_named_tuple = issubclass(kind, tuple) and hasattr(kind, "_fields")
+        if is_named_tuple or dataclasses.is_dataclass(kind) or hasattr(kind, "__required_keys__"):
             return self._record(kind)
-        if issubclass(kind, tuple) and hasattr(kind, "_fields"):
-            return self._named_tuple(kind)
         if scalar := describe_scalar(kind):
             return scalar
         if issubclass(kind, abc.Mapping):
@@ -165,42 +164,32 @@ class TypeDescriber:
         return self._named[key]
 
     def _record(self, kind: Any) -> Described:
-        """A dataclass or a TypedDict."""
-        builds: dict[str, Build] = {}
-        definition = self._define(
-            kind, kind.__name__, lambda given: kind(**build_members(builds, given))
-        )
-        hints, defaults = class_hints(kind), {}
-        if dataclasses.is_dataclass(kind):
-            fields = [field for field in dataclasses.fields(kind) if field.init]
-            hints = {field.name: hints.get(field.name, Any) for field in fields}
-            defaults = {field.name: field.default for field in fields}
-            required = [field.name for field in fields if _needs_a_value(field)]
-        else:
-            required = [key for key, hint in hints.items() if is_required_key(kind, key, hint)]
-        members: dict[str, Any] = {}
-        for key, hint in hints.items():
-            members[key], builds[key] = self.member(hint, defaults.get(key))
-        definition.update(type="object", properties=members, required=required)
-        return self._named[kind]
-
-    def _named_tuple(self, kind: Any) -> Described:
-        """Written as an object, or as an array."""
+        """A dataclass, a TypedDict, or a NamedTuple, which may also be written as an array."""
         builds: dict[str, Build] = {}
 
         def build(given: Any) -> Any:
-            named = given if isinstance(given, dict) else dict(zip(builds, given, strict=False))
-            return kind(**build_members(builds, named))
+            if isinstance(given, list) and issubclass(kind, tuple):
+                given = dict(zip(builds, given, strict=False))
+            return kind(**build_members(builds, given))
 
         definition, hints = self._define(kind, kind.__name__, build), class_hints(kind)
+        if dataclasses.is_dataclass(kind):
+            fields = [field for field in dataclasses.fields(kind) if field.init]
+            defaults = {field.name: field.default for field in fields}
+            required = [field.name for field in fields if _needs_a_value(field)]
+        elif issubclass(kind, tuple):
+            defaults = dict.fromkeys(kind._fields)
+            required = [key for key in defaults if key not in kind._field_defaults]
+        else:
+            defaults = dict.fromkeys(hints)
+            required = [key for key, hint in hints.items() if is_required_key(kind, key, hint)]
         members: dict[str, Any] = {}
-        for key in kind._fields:
-            members[key], builds[key] = self.describe(hints.get(key, Any))
-        required = [key for key in members if key not in kind._field_defaults]
-        definition["anyOf"] = [
-            {"type": "object", "properties": members, "required": required},
-            _tuple_schema(list(members.values()), len(required)),
-        ]
+        for key, default in defaults.items():
+            members[key], builds[key] = self.member(hints.get(key, Any), default)
+        schema: dict[str, Any] = {"type": "object", "properties": members, "required": required}
+        if issubclass(kind, tuple):
+            schema = {"anyOf": [schema, _tuple_schema(list(members.values()), len(required))]}
+        definition.update(schema)
         return self._named[kind]
 
 
