@@ -16,9 +16,8 @@ with atheris.instrument_imports(include=["reactparse"]):
     from corpus import load
 
     from reactparse import AnswerDelta, Final, Parser, Reset, from_dict, repair_json
-    from reactparse.adapters._replies.chat import judge_chat
     from reactparse.adapters._replies.reading import Setting
-    from reactparse.adapters._replies.verdict import Reply
+    from reactparse.adapters._replies.verdict import Reply, judge_chat
     from reactparse.adapters.openai._flow import Flow, Outbox
 
 

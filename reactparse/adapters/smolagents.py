@@ -145,7 +145,7 @@ class _TextCalls:
         reply = Reply(text, reasoning, native, self._was_cut_off(message))
         earlier = () if self._was_echo else self._agent.memory.steps
         results = [getattr(step, "observations", None) or "" for step in earlier]
-        step = judge(reply, self._reader(), results).step
+        step, _ = judge(reply, self._reader(), results)
         self._was_echo = "echoed_call" in step.repairs
         return step
 
@@ -177,8 +177,7 @@ class _TextCalls:
         self._steps.append(step)
         message.content = said(parser, step)
         if isinstance(step, Unknown):
-            form = Form.for_parser(parser, "json")
-            raise ValueError(retry_hint(step, self._steps[:-1], parser, form))
+            raise ValueError(retry_hint(step, self._steps[:-1], Form(parser, "json")))
         if isinstance(step, Final):
             calls = [
                 ("final_answer", _answer_arguments(self._agent.tools["final_answer"], step.answer))

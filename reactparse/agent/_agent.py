@@ -64,8 +64,8 @@ class Agent:
             if value is not None and not isinstance(value, kind):
                 raise TypeError(f"{name} must be a {kind.__name__}, not {value!r:.60}")
         self._model = model
-        self._parser = (parser or Parser()).replace(tools=() if tools is None else tools)
-        tools = self._parser.tools or ()
+        parser = (parser or Parser()).replace(tools=() if tools is None else tools)
+        tools = parser.tools or ()
         for tool in tools:
             if tool.function is None:
                 raise ValueError(
@@ -73,13 +73,13 @@ class Agent:
                 )
         if not isinstance(prompt, Template):  # a name has neither fields nor spaces
             prompt = Template(prompt) if "{" in prompt else get_template(prompt)
-        language = prompt.language or self._parser.dialect.language
+        language = prompt.language or parser.dialect.language
         self._answer_type = None
         if answer_type is not None:
-            self._answer_type = AnswerType(answer_type, language, self._parser._settings.strict)
+            self._answer_type = AnswerType(answer_type, language, parser._settings.strict)
             prompt = prompt.with_rules(self._answer_type.rule())
         self._template = replace(prompt, language=language)
-        self._form = Form.for_parser(self._parser, prompt.style, prompt.language)
+        self._form = Form(parser, prompt.style, prompt.language)
         wants_examples = prompt.examples is None and "{instructions}" in prompt.text
         self._examples = built_in_examples(self._form, tools) if wants_examples else []
         self._budget = budget or TokenBudget()
@@ -174,12 +174,11 @@ class Agent:
         context = context or ""
         if not isinstance(question, str) or not isinstance(context, str):
             raise TypeError("the question and the context must be str")
-        parser, examples = self._parser, self._examples
-        transcript = Transcript(parser, self._form, question, context, history, turns)
-        prompt = Prompt(self._template, parser.tools or (), examples, self._budget, transcript)
-        calls, answer_type = self._calls, self._answer_type
+        transcript = Transcript(self._form, question, context, history, turns)
+        prompt = Prompt(self._template, self._examples, self._budget, transcript)
+        calls, answer_type, examples = self._calls, self._answer_type, self._examples
         yield from Loop(
-            driver, parser, prompt, transcript, calls, answer_type, examples, *self._limits
+            driver, prompt, transcript, calls, answer_type, examples, *self._limits
         ).run()
 
     def _notify(self, event: Event) -> Generator[object, None, None]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._core.engine.echoes import weigh_echo
-from .._core.parser import Parser
 from .._core.results.steps import Action, Call, Final, Step
 from ..prompts._examples import Example, values_in
 from ._notes import note
@@ -12,17 +11,24 @@ from ._replies import refused
 from ._transcript import Transcript
 
 
-def weigh_quotes(step: Step, parser: Parser, transcript: Transcript) -> Step:
+def weigh_copies(step: Step, examples: Sequence[Example], transcript: Transcript) -> Step:
+    step = _weigh_quotes(step, transcript)
+    is_strict = transcript.form.parser._settings.strict
+    return _weigh_example(step, examples, transcript) if is_strict else step
+
+
+def _weigh_quotes(step: Step, transcript: Transcript) -> Step:
     """A call that was refused as quoted runs if it is written again. Another quote does not."""
     if not isinstance(step, Action):
         return step
     quoted = transcript.refused_for("echoed_call")
     fresh = tuple(call for call in step.calls if step.text[slice(*call.span)] not in quoted)
-    weighed = weigh_echo(replace(step, calls=fresh), parser._settings, transcript.tool_results())
+    settings = transcript.form.parser._settings
+    weighed = weigh_echo(replace(step, calls=fresh), settings, transcript.tool_results())
     return replace(weighed, calls=step.calls) if isinstance(weighed, Action) else weighed
 
 
-def weigh_copy(step: Step, examples: Sequence[Example], transcript: Transcript) -> Step:
+def _weigh_example(step: Step, examples: Sequence[Example], transcript: Transcript) -> Step:
     """Refuse an example's own call or answer, if it has a value that nobody has mentioned."""
     if transcript.refused_for("example"):
         return step

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._chat import added
-from .._core.parser import Parser
 from .._core.results.events import Reset
 from .._core.results.repairs import Repairs
 from .._core.results.steps import Final, Step, Unknown
@@ -15,7 +14,7 @@ from ..prompts._retries import retry_hint
 from ..prompts._stops import Stops
 from ._answer import AnswerType
 from ._calls import Calls
-from ._copies import weigh_copy, weigh_quotes
+from ._copies import weigh_copies
 from ._drivers import Driver
 from ._events import (
     AgentError,
@@ -41,7 +40,6 @@ class Loop:
     """One run."""
 
     driver: Driver
-    parser: Parser
     prompt: Prompt
     transcript: Transcript
     calls: Calls
@@ -92,23 +90,18 @@ class Loop:
         messages, tokens = self.prompt.messages()
         yield ReasoningStart(iteration, messages, tokens)
         earlier = [turn.step for turn in self.transcript.turns]
-        stops = Stops(self.parser, self.transcript.form.stop_words(), earlier)
-        reply = yield from get_reply(self.driver, messages, stops, self.parser)
+        form = self.transcript.form
+        stops = Stops(form.parser, form.stop_words(), earlier)
+        reply = yield from get_reply(self.driver, messages, stops, form.parser)
         self.usage = added(self.usage, reply.usage)
-        step = self._checked(self._weighed(reply.step))
+        step = self._checked(weigh_copies(reply.step, self.examples, self.transcript))
         if isinstance(step, Unknown):
-            step.hint = retry_hint(step, earlier, self.parser, self.transcript.form)
+            step.hint = retry_hint(step, earlier, form)
         self.transcript.add(step)
         if step.kind != reply.step.kind:
             yield Reset()
         yield ReasoningComplete(iteration, step, reply.usage)
         return step
-
-    def _weighed(self, step: Step) -> Step:
-        step = weigh_quotes(step, self.parser, self.transcript)
-        if not self.parser._settings.strict:
-            return step
-        return weigh_copy(step, self.examples, self.transcript)
 
     def _checked(self, step: Step) -> Step:
         """An answer that does not fit its type is Unknown, and so is asked for again."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._chat import call_of
-from .._core.parser import Parser
 from .._core.results.steps import Action, Call
 from .._core.tools.defining.definitions import field_of
 from ..prompts._form import Form
@@ -15,7 +14,7 @@ Message = dict[str, Any]
 History = Iterable[Any]
 
 
-def read_history(history: History, form: Form, parser: Parser) -> list[Message]:
+def read_history(history: History, form: Form) -> list[Message]:
     """Native calls and their results are written as the model would see them in a run."""
     messages: list[Message] = []
     names: dict[object, str] = {}  # of the last message's calls, by their ids
@@ -26,7 +25,7 @@ def read_history(history: History, form: Form, parser: Parser) -> list[Message]:
             entries = field_of(given, "tool_calls") or ()
             calls = {field_of(one, "id") or at: call_of(one) for at, one in enumerate(entries)}
             names = {key: call.tool for key, call in calls.items()}
-            content = _reply(content, tuple(calls.values()), form, parser)
+            content = _reply(content, tuple(calls.values()), form)
         if role == "tool":
             name = names.get(field_of(given, "tool_call_id")) if len(names) > 1 else None
             text = text_of(content)
@@ -52,9 +51,9 @@ def _role_and_content(message: object) -> tuple[str, Content]:
     )
 
 
-def _reply(content: Content, calls: tuple[Call, ...], form: Form, parser: Parser) -> Content:
+def _reply(content: Content, calls: tuple[Call, ...], form: Form) -> Content:
     if isinstance(content, str):  # whatever opened its reasoning, that prompt is gone
-        content = without_reasoning(parser.replace(thinking=False), content)
+        content = without_reasoning(form.parser.replace(thinking=False), content)
     if not calls:
         return content or "…"
     return form.render(Action(calls, thought=text_of(content)), or_nearest=True)

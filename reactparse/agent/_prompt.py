@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from .._core.tools.defining.definitions import Tool
 from ..prompts import Template
 from ..prompts._examples import Example, as_messages
 from ..prompts._form import describe_tools
@@ -17,12 +16,11 @@ class Prompt:
     def __init__(
         self,
         template: Template,
-        tools: Sequence[Tool],
         examples: Sequence[Example],
         budget: TokenBudget,
         transcript: Transcript,
     ) -> None:
-        form = transcript.form
+        form, tools = transcript.form, transcript.form.parser.tools or ()
         self._template, self._form, self._budget = template, form, budget
         self._transcript, self._question = transcript, transcript.question
         self._fields = {

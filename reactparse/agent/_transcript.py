@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import cycle, takewhile
 from typing import cast
 
-from .._core.parser import Parser
 from .._core.results.steps import Action, Call, Final, Step, Unknown
 from .._core.trace import Turn
 from ..prompts._form import Form
@@ -19,17 +18,10 @@ class Transcript:
     """`turns` is fit to resume from at every moment. Its turns are replaced, never changed."""
 
     def __init__(
-        self,
-        parser: Parser,
-        form: Form,
-        question: str,
-        context: str,
-        history: History,
-        turns: list[Turn],
+        self, form: Form, question: str, context: str, history: History, turns: list[Turn]
     ) -> None:
-        self._parser, self.form = parser, form
-        self.question, self.context, self.turns = question, context, turns
-        self.history = read_history(history or (), form, parser)
+        self.form, self.question, self.context, self.turns = form, question, context, turns
+        self.history = read_history(history or (), form)
         self._results = list(map(self._results_in, turns))  # of each turn, as the model is told
 
     def _results_in(self, turn: Turn) -> list[str]:
@@ -84,7 +76,7 @@ class Transcript:
 
     def refused_answer(self) -> str | None:
         """The last refused reply that reads as an answer at all: by a guess, or as plain text."""
-        lenient = self._parser.replace(strict=False, plain_text="final")
+        lenient = self.form.parser.replace(strict=False, plain_text="final")
         steps = (lenient.parse(refused.text) for refused in self._refusals())
         return next((step.answer for step in steps if isinstance(step, Final)), None)
 
@@ -98,7 +90,7 @@ class Transcript:
         if not step.text and not isinstance(step, Unknown):  # the caller built it
             with suppress(ValueError):
                 return self.form.render(step)
-        return said(self._parser, step)
+        return said(self.form.parser, step)
 
     def conversation(self) -> list[Message]:
         """The history for the next question."""

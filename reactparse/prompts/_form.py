@@ -3,10 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Literal
 
-from .._core.engine.options import find_dialect, find_format
 from .._core.json.escapes import has_doubtful_escape
 from .._core.parser import Parser
 from .._core.results.hints import how_to_answer, how_to_call
@@ -34,26 +32,23 @@ _CONTROL_CODES = {
 
 
 class Form:
-    """A dialect's labels, a style and a language. The style "code" is for `default_tool`.
+    """How to write for a parser: a style and a language. The style "code" is for its default tool.
 
     A `format` with delimiters of its own takes the place of the labels and the style.
     """
 
-    def __init__(
-        self,
-        dialect: str | Dialect,
-        style: str,
-        language: str | None = None,
-        default_tool: str | None = None,
-        format: str | Format | None = None,
-    ) -> None:
-        self.dialect = find_dialect(dialect)
+    def __init__(self, parser: Parser, style: str, language: str | None = None) -> None:
+        self.parser, self.dialect, format = parser, parser.dialect, parser.format
         language = language or self.dialect.language
+        default_tool = parser._settings.default_tool
+        if style == "code" and not default_tool:
+            raise ValueError(
+                "the style 'code' needs a parser with default_tool=, to run its blocks"
+            )
         if style not in STYLES:
             raise ValueError(f"style must be one of {', '.join(map(repr, STYLES))}, not {style!r}")
         if language not in WORDINGS:
             raise ValueError(f"language must be 'en', 'zh' or 'ru', not {language!r}")
-        self.read_as = format = find_format(format)
         self.format = None if is_labelled(format) else format
         self.style = "tags" if self.format else "json" if format == JSON_STEPS else style
         self.default_tool, self.language = default_tool or "python", language
@@ -63,15 +58,6 @@ class Form:
         self._templates = _templates_of(self.format) if self.format else {}
         self.labels |= {role: around_hole(one)[0].strip() for role, one in self._templates.items()}
         self.finish = (*self.dialect.finish, *ENGLISH.finish)[0]
-
-    @classmethod
-    def for_parser(cls, parser: Parser, style: str, language: str | None = None) -> "Form":
-        default_tool = parser._settings.default_tool
-        if style == "code" and not default_tool:
-            raise ValueError(
-                "the style 'code' needs a parser with default_tool=, to run its blocks"
-            )
-        return cls(parser.dialect, style, language, default_tool, parser.format)
 
     def line(self, role: str, value: str) -> str:
         if role in self._templates:
@@ -110,8 +96,10 @@ class Form:
         names = {call.tool for call in calls}
         tools = typed_tools(calls) if self.format and self.format.argument else names
         default = self.default_tool if self.style == "code" and self.default_tool in names else None
-        reader = _reader(self.dialect, self.read_as)
-        return reader.replace(tools=tools, default_tool=default) if calls else reader
+        format = self.parser.format
+        return Parser(
+            self.dialect, format=format, tools=tools or None, default_tool=default, strict=False
+        )
 
     def _spellings(self, step: Action | Final) -> Iterator[str]:
         """This style first; then JSON, which can hold a payload that looks like a label."""
@@ -187,9 +175,16 @@ def _templates_of(format: Format) -> dict[str, str]:
     return templates if labels_results(format) else {**templates, "observation": format.observation}
 
 
-@lru_cache(maxsize=32)
-def _reader(dialect: Dialect, format: Format | None) -> Parser:
-    return Parser(dialect, format=format, strict=False)
+def form_of(
+    dialect: str | Dialect,
+    format: str | Format | None,
+    style: str = "lines",
+    language: str | None = None,
+    default_tool: str = "python",
+) -> Form:
+    """For the functions that take a parser's options."""
+    runs_code = (default_tool or "python") if style == "code" else None
+    return Form(Parser(dialect, format=format, default_tool=runs_code), style, language)
 
 
 def _as_text(value: object) -> str:
@@ -230,11 +225,11 @@ def render(
     A payload that the style cannot hold exactly is written as JSON. Raises ValueError for a step
     that no text reads back as, such as an empty answer, or a raw value with its format's closer.
     """
-    return Form(dialect, style, None, default_tool, format).render(step)
+    return form_of(dialect, format, style, None, default_tool).render(step)
 
 
 def stop_words(dialect: str | Dialect = "auto", *, format: str | Format | None = None) -> list[str]:
     """Where a model should be stopped: before it invents an observation."""
-    form = Form(dialect, "lines", format=format)
+    form = form_of(dialect, format)
     has_label = form.format and labels_results(form.format)
     return form.stop_words() + (["\n" + form.labels["observation"]] if has_label else [])

@@ -8,7 +8,7 @@ from .._core.syntax.format import Format
 from .._core.tools.defining.definitions import Tool
 from .._core.tools.toolbox import Toolbox
 from ._examples import Example, Message, as_messages, built_in_examples
-from ._form import Form, Style
+from ._form import Style, form_of
 
 
 def instructions(
@@ -26,7 +26,7 @@ def instructions(
     `examples` replaces the built-in ones; pass () to send them as chat turns instead.
     `default_tool` is the one that runs the blocks of the style "code".
     """
-    form, listed = Form(dialect, style, language, default_tool, format), _listed(tools)
+    form, listed = form_of(dialect, format, style, language, default_tool), _listed(tools)
     turns = as_messages(form, built_in_examples(form, listed) if examples is None else examples)
     shown = "\n".join(
         "\n" * turn["content"].startswith(form.labels["question"]) + turn["content"]
@@ -47,7 +47,7 @@ def example_turns(
     format: str | Format | None = None,
 ) -> list[Message]:
     """Worked examples as chat messages. By default, the built-in ones for these `tools`."""
-    form = Form(dialect, style, language, default_tool, format)
+    form = form_of(dialect, format, style, language, default_tool)
     if examples is None:
         examples = built_in_examples(form, _listed(tools))
     return as_messages(form, examples)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from .._core.parser import Parser
 from .._core.results.steps import Action, Step, Unknown
 from ._form import Form
 from ._history import said
 from ._samples import sample_calls
 
 
-def retry_hint(step: Unknown, earlier: Sequence[Step], parser: Parser, form: Form) -> str:
+def retry_hint(step: Unknown, earlier: Sequence[Step], form: Form) -> str:
     """The step's own hint, and more if it is word for word the last of the `earlier` steps."""
+    parser = form.parser
     reply = said(parser, step)
 
     def is_the_same(last: Step) -> bool:

@@ -97,7 +97,9 @@ def _is_valid(form: Form, tool: Tool, call: Call) -> bool:
         text = form.render(Action((call,)))
     except ValueError:
         return False
-    return isinstance(Parser(form.dialect, tools=[tool], format=form.read_as).parse(text), Action)
+    return isinstance(
+        Parser(form.dialect, tools=[tool], format=form.parser.format).parse(text), Action
+    )
 
 
 def _input(form: Form, tool: Tool, turn: int) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 
 from ._examples import Example
-from ._form import Form, Style
+from ._form import Style, form_of
 from ._texts import WORDINGS
 
 _FIELDS = "instructions|tools|tool_names|input|context|chat_history|agent_scratchpad"
@@ -38,7 +38,7 @@ class Template:
             raise TypeError("a Template takes its text as a str and its rules as a list of str")
         if "{agent_scratchpad}" in self.text and "{input}" not in self.text:
             raise ValueError("a template with {agent_scratchpad} needs {input} for the question")
-        Form("auto", self.style, self.language)  # checks both
+        form_of("auto", None, self.style, self.language)  # checks both
 
     def with_rules(self, *rules: str) -> "Template":
         """A copy with these rules appended."""

@@ -1,4 +1,4 @@
-"""The step that a message comes to, wherever its calls stand."""
+"""The step that a message comes to, wherever its calls stand, and in a chat its content too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,8 @@ from ..._core.parser import Parser
 from ..._core.results.steps import Action, Call, Step, Unknown
 from .._shared import Json, keywords, tool_call
 from .places import closing_call, name_of, native_texts
+from .reading import Reading, Setting
+from .sorting import sort_text
 
 
 @dataclass
@@ -22,18 +24,12 @@ class Reply:
     cut_off: bool = False
 
 
-class Verdict(NamedTuple):
-    """`calls` are those of an Action, in OpenAI's shape. A sound native one is unchanged."""
-
-    step: Step
-    calls: list[Json]
-
-
 def judge(
     reply: Reply, parser: Parser, results: Sequence[str] = (), written: Step | None = None
-) -> Verdict:
-    """`results` are what tools have returned: a call that is copied from one is a guess.
+) -> tuple[Step, list[Json]]:
+    """The step, and its calls in OpenAI's shape. A sound native one is unchanged.
 
+    `results` are what tools have returned: a call that is copied from one is a guess.
     `written` is the step of the reply's text, if that has been parsed.
     """
     has_nothing_else = not (reply.calls or reply.text.strip() or reply.cut_off)
@@ -43,10 +39,10 @@ def judge(
     step = weigh_echo(written, parser._settings, results)
     if reply.calls:
         return _judge_native(reply, step, parser, results)
-    return Verdict(step, list(map(tool_call, step.calls)) if isinstance(step, Action) else [])
+    return step, list(map(tool_call, step.calls)) if isinstance(step, Action) else []
 
 
-def is_among(call: Call, others: Sequence[Call]) -> bool:
+def _is_among(call: Call, others: Sequence[Call]) -> bool:
     return any((call.tool, keywords(call)) == (one.tool, keywords(one)) for one in others)
 
 
@@ -54,7 +50,9 @@ def outside_reasoning(parser: Parser) -> Parser:
     return parser.replace(thinking=False) if parser._settings.thinking else parser
 
 
-def _judge_native(reply: Reply, beside: Step, parser: Parser, results: Sequence[str]) -> Verdict:
+def _judge_native(
+    reply: Reply, beside: Step, parser: Parser, results: Sequence[str]
+) -> tuple[Step, list[Json]]:
     """One bad call spoils them all, as in text. `beside` is the step of the reply's text."""
     limit = parser._settings.max_calls
     reader = outside_reasoning(parser)
@@ -70,7 +68,7 @@ def _judge_native(reply: Reply, beside: Step, parser: Parser, results: Sequence[
         step = reader.parse(text, truncated=reply.cut_off) if is_ours else None
         step = step and weigh_echo(step, reader._settings, results)
         if isinstance(step, Unknown):
-            return Verdict(replace(step, text=whole), [])
+            return replace(step, text=whole), []
         if isinstance(step, Action):
             calls.append(step.calls[0])
             entries.append(_mended(entry, step))
@@ -80,12 +78,12 @@ def _judge_native(reply: Reply, beside: Step, parser: Parser, results: Sequence[
             entries.append(entry)
     # A server may read a reply's first call, and leave the next in the text.
     if isinstance(beside, Action) and beside.format == "tags":
-        missed = [call for call in beside.calls if not is_among(call, calls)]
+        missed = [call for call in beside.calls if not _is_among(call, calls)]
         calls += missed
         entries += map(tool_call, missed)
         repairs.update(beside.repairs if missed else ())
     action = Action(tuple(calls[:limit]), text=whole, format="tags", repairs=tuple(sorted(repairs)))
-    return Verdict(action, entries[:limit])
+    return action, entries[:limit]
 
 
 def _mended(entry: Json, step: Action) -> Json:
@@ -97,3 +95,42 @@ def _mended(entry: Json, step: Action) -> Json:
     if entry.get("custom"):
         return {**entry, "custom": {**entry["custom"], "name": call.tool}}
     return {**entry, "function": tool_call(call)["function"]}
+
+
+class Outcome(NamedTuple):
+    """`step` is an Action, a failure that is due a hint, or None for an answer.
+
+    `reasoning` is only what stood in the text.
+    """
+
+    step: Step | None
+    content: str
+    reasoning: str
+    calls: list[Json]
+
+
+def judge_chat(
+    reply: Reply, setting: Setting, results: Sequence[str] = (), shows_thought: bool = False
+) -> Outcome:
+    setting = past_reasoning(setting) if reply.reasoning else setting
+    reading = Reading(reply.text, setting, reply.cut_off)
+    step, calls = None, list[Json]()
+    is_blank = not reply.text.strip() and setting.parser.tools != ()
+    if reply.calls or reading.is_call or reading.has_failed or is_blank:
+        step, calls = judge(reply, setting.parser, results, reading.layout.step)
+        step = step if step.text.strip() or not is_blank else None
+    if reply.calls and not (reading.is_tagged or _is_repeated(reading.layout.step, step)):
+        reading.is_call = reading.in_lines = False  # the words beside native calls are only words
+    has_calls = bool(reply.calls) or reading.is_call
+    return Outcome(step, *sort_text(reading, has_calls, shows_thought), calls)
+
+
+def past_reasoning(setting: Setting) -> Setting:
+    """If the server has taken out the reasoning, the content does not start inside it."""
+    return replace(setting, parser=outside_reasoning(setting.parser))
+
+
+def _is_repeated(written: Step, native: Step | None) -> bool:
+    if not (isinstance(written, Action) and isinstance(native, Action)):
+        return False
+    return all(_is_among(call, native.calls) for call in written.calls)

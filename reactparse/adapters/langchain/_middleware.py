@@ -56,7 +56,7 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
     ) -> None:
         super().__init__()
         self._parser = make_parser(parser, options)
-        self._form = Form.for_parser(self._parser, style)
+        self._form, self._style = Form(self._parser, style), style
         self._max_retries = check_count("max_retries", max_retries, 0)
         self._stop = stop
 
@@ -75,10 +75,10 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
     def _decide(self, given: ModelRequest[Any], handler: Any) -> Waiting[ModelResponse[Any]]:
         """One decision of the model, with the retries that it takes."""
         parser = with_tools(self._parser, [t for t in given.tools if not _is_built_in(t)])
-        answer = None
+        form, answer = Form(parser, self._style), None
         if given.response_format and not isinstance(given.response_format, ToolStrategy):
             answer = AnswerFormat(given.response_format)
-        request = self._as_text(given, parser, answer)
+        request = self._as_text(given, form, answer)
         words = self._form.stop_words() if self._stop else []
         stops = Stops(parser, words, _earlier_steps(parser, given)) if words else None
         results = [str(m.text) for m in given.messages if isinstance(m, ToolMessage)]
@@ -111,7 +111,9 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
                 step, structured = answer.judge(step)
             if not isinstance(step, Unknown) or len(refused) == self._max_retries:
                 break
-            request = self._with_hint(request, parser, step, refused)
+            hint = form.line("observation", retry_hint(step, refused, form))
+            again: list[AnyMessage] = [AIMessage(said(parser, step)), HumanMessage(hint)]
+            request = request.override(messages=[*request.messages, *again])
             refused.append(step)
         if answer and isinstance(step, Unknown):  # the graph may not end without one
             failure = StructuredOutputError(f"the model gave no {answer.name}: {step.hint}")
@@ -123,15 +125,15 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
         return ModelResponse([message], structured)
 
     def _as_text(
-        self, request: ModelRequest[Any], parser: Parser, answer: AnswerFormat | None
+        self, request: ModelRequest[Any], form: Form, answer: AnswerFormat | None
     ) -> ModelRequest[Any]:
         """The request with its tools, earlier calls and results in the prompt."""
-        form, asked = self._form, answer.instructions() if answer else ""
+        tools, asked = form.parser.tools or (), answer.instructions() if answer else ""
         messages = [
-            *example_messages(form, parser.tools or ()),
+            *example_messages(form, tools),
             *map(self._written, request.messages),
         ]
-        request = _with_system(request, lambda own: system_text(form, own, parser.tools, asked))
+        request = _with_system(request, lambda own: system_text(form, own, tools, asked))
         return request.override(
             tools=[tool for tool in request.tools if _is_built_in(tool)],
             tool_choice=None,
@@ -157,13 +159,6 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
             if [call.tool for call in step.calls] == [call.tool for call in calls]:
                 return AIMessage(without_reasoning(self._parser, text))
         return earlier_reply(self._form, text, calls)
-
-    def _with_hint(
-        self, request: ModelRequest[Any], parser: Parser, step: Unknown, earlier: list[Step]
-    ) -> ModelRequest[Any]:
-        hint = self._form.line("observation", retry_hint(step, earlier, parser, self._form))
-        again: list[AnyMessage] = [AIMessage(said(parser, step)), HumanMessage(hint)]
-        return request.override(messages=[*request.messages, *again])
 
 
 def _with_system(

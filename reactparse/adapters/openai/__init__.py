@@ -7,11 +7,10 @@ from typing import Any
 from ..._core.parser import Parser
 from ..._core.results.steps import Action, Final, Step, Unknown
 from ..._core.tools.defining.definitions import field_of
-from .._replies.chat import judge_chat
 from .._replies.endings import was_cut_off
 from .._replies.reading import Reading, Setting
 from .._replies.sorting import sort_text
-from .._replies.verdict import Reply
+from .._replies.verdict import Reply, judge_chat
 from .._shared import Json, as_dict, content_text, make_parser, reasoning_text, tool_call
 from ._history import note_reasoning
 from ._model import Requests

@@ -4,11 +4,10 @@ import json
 from collections import defaultdict
 
 from ..._chat import added
-from .._replies.chat import Outcome, judge_chat, past_reasoning
 from .._replies.endings import end_reasons, was_cut_off, was_filtered
 from .._replies.places import NativeCalls, failed_generation
 from .._replies.reading import Setting
-from .._replies.verdict import Reply
+from .._replies.verdict import Outcome, Reply, judge_chat, past_reasoning
 from .._shared import Json, content_text, reasoning_text
 from ._exchange import Exchange, is_foreign, own_reasoning, reason_field, step_field
 from ._flow import Flow, Outbox

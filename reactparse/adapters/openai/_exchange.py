@@ -5,9 +5,8 @@ import time
 from ..._chat import added
 from ..._core.results.steps import Unknown
 from ..._core.tools.defining.definitions import field_of
-from .._replies.chat import Outcome, judge_chat
 from .._replies.endings import was_cut_off, was_filtered
-from .._replies.verdict import Reply
+from .._replies.verdict import Outcome, Reply, judge_chat
 from .._shared import Json, call_id, content_text, reasoning_text
 from ._history import note_reasoning
 from ._request import ChatRequest

@@ -39,9 +39,7 @@ class ChatRequest:
 
     @cached_property
     def _form(self) -> Form:
-        return Form.for_parser(
-            self.parser, "code" if self.parser._settings.default_tool else "lines"
-        )
+        return Form(self.parser, "code" if self.parser._settings.default_tool else "lines")
 
     def ask_again(self, step: Unknown) -> None:
         hint = self._form.line("observation", step.hint) if self.setting.prompted else step.hint
