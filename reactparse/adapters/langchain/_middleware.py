@@ -79,7 +79,7 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
         if given.response_format and not isinstance(given.response_format, ToolStrategy):
             answer = AnswerFormat(given.response_format)
         request = self._as_text(given, form, answer)
-        words = self._form.stop_words() if self._stop else []
+        words = form.stop_words() if self._stop else []
         stops = Stops(parser, words, _earlier_steps(parser, given)) if words else None
         results = [str(m.text) for m in given.messages if isinstance(m, ToolMessage)]
         refused: list[Step] = []
@@ -91,9 +91,7 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
                 return response
             sent = reply_of(reply)
             if reply.tool_calls and (request.response_format or request.tools) and not sent.cut_off:
-                return (
-                    response  # of a ToolStrategy or a provider's own tool, which the parser lacks
-                )
+                return response  # of a ToolStrategy or a provider's tool, which the parser lacks
             if reply.usage_metadata:
                 usage = add_usage(usage, reply.usage_metadata)
             if not sent.cut_off:
@@ -129,10 +127,7 @@ class ReActMiddleware(AgentMiddleware[Any, Any]):
     ) -> ModelRequest[Any]:
         """The request with its tools, earlier calls and results in the prompt."""
         tools, asked = form.parser.tools or (), answer.instructions() if answer else ""
-        messages = [
-            *example_messages(form, tools),
-            *map(self._written, request.messages),
-        ]
+        messages = [*example_messages(form, tools), *map(self._written, request.messages)]
         request = _with_system(request, lambda own: system_text(form, own, tools, asked))
         return request.override(
             tools=[tool for tool in request.tools if _is_built_in(tool)],
