@@ -5,6 +5,7 @@ Each test is structural, or one short list of words from `dialects`.
 
 from collections.abc import Hashable
 
+from ..json.equality import fingerprint
 from ..lexer.marks import JSON_START, Mark
 from ..readers.candidates import ASIDE, QUOTED, Candidate
 from ..readers.prose import Body
@@ -210,15 +211,7 @@ def _last_sentence(text: str) -> str:
 
 def identity(call: Call) -> Hashable:
     """Equal for calls that do the same, whatever the order of their keys. 5.0 is 5."""
-    return call.tool, _frozen((call.input if call.arguments is None else call.arguments) or "")
-
-
-def _frozen(value: object) -> Hashable:
-    if isinstance(value, dict):
-        return frozenset(zip(value, map(_frozen, value.values()), strict=True))
-    if isinstance(value, list):
-        return tuple(map(_frozen, value))
-    return value if type(value) in (str, int, float) else (None, repr(value))
+    return call.tool, fingerprint((call.input if call.arguments is None else call.arguments) or "")
 
 
 def first_repeat(calls: list[Call]) -> Call | None:

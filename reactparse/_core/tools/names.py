@@ -66,7 +66,7 @@ def resolve_name(
             if tool := find(spelling):
                 repairs = doubts[: 1 if spelling in (written, bare) else 2]
                 return Name(tool, () if tool in (written, bare) else repairs, listed=True)
-    tool = bare if bare.isidentifier() else _undecorated(bare)
+    tool = bare if bare.isidentifier() else _without_namespace(_undecorated(bare))
     name = Name(tool, () if tool == bare else doubts)
     if tool.lower().rstrip(".") in NO_ACTION:
         name.nothing = True
@@ -84,6 +84,7 @@ def _spellings(written: str, bare: str) -> Iterator[str]:
     yield written
     yield bare
     yield (name := _undecorated(bare))
+    yield _without_namespace(name)
     yield name.removesuffix(".")
     verb, _, rest = name.partition(" ")
     if verb.lower() in NAME_VERBS:

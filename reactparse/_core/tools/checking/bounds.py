@@ -4,11 +4,11 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
-from enum import Enum
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
+from ...json.equality import fingerprint
 from ...text.patterns import lazy
 
 Search = Callable[[str], object]
@@ -67,19 +67,6 @@ def _is_within(test: Callable[[Any, Any], bool], limit: float, value: Any) -> bo
 
 def _all_differ(items: list[Any]) -> bool:
     return len(set(map(fingerprint, items))) == len(items)
-
-
-def fingerprint(value: Any) -> object:
-    """Equal for 1 and 1.0, but not for True. Numbers become text, as their hashes can collide."""
-    if isinstance(value, Enum):  # a schema that is written in Python may list members
-        return fingerprint(value.value)
-    if isinstance(value, (list, tuple)):
-        return tuple(map(fingerprint, value))
-    if isinstance(value, Mapping):
-        return frozenset(zip(value, map(fingerprint, value.values()), strict=True))
-    if type(value) is int or (type(value) is float and value.is_integer()):
-        return hex(int(value))
-    return repr(value)
 
 
 _REGEX_PIECE = lazy(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\$")  # an escape, a class, or `$`

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from .bounds import fingerprint
+from ...json.equality import fingerprint
 from .schema import ALL_KINDS, NOTHING, Condition, Contained, Shape, with_options
 
 Steps = tuple[str | int, ...]  # the keys and indexes that lead to a value
