@@ -96,8 +96,11 @@ def _is_glued(text: str, found: Candidate) -> bool:
 
 
 def _line_goes_on(source: Source, end: int) -> bool:
-    rest = source.text[end : line_end(source.text, end, LOOK_BACK)].strip(" \t\r`.,;")
-    return bool(rest) and not source.ends(end) and rest[0] != "<" and not JSON_START.match(rest)
+    text = source.text
+    rest = text[end : line_end(text, end, LOOK_BACK)].strip(" \t\r`.,;")
+    if not rest or source.ends(end) or rest[0] == "<":
+        return False
+    return not JSON_START.match(text, text.index(rest, end))  # its first key may be a line below
 
 
 def _is_a_line_of_a_program(found: Candidate, text: str, body: Body, mark: Mark) -> bool:

@@ -1,11 +1,14 @@
 """Answers: after a label, or between a family's delimiters."""
 
+import re
+
 from ..lexer.cursor import starts_sentence
 from ..lexer.marks import ANSWER_TEXT, Mark, label_mark
+from ..lexer.tokens import MAX_TOKEN, Token
 from ..results.repairs import Refusal, Repairs, is_certain
 from ..syntax.steps import STEP_ENDS
 from ..text.fences import LEAD_IN
-from ..text.patterns import LOOK_BACK, around, lazy, skip_space
+from ..text.patterns import LOOK_BACK, around, lazy, skip_space, skip_space_back
 from .bare import read_unlabelled
 from .candidates import IMPLICIT, QUOTED, Candidate, Written
 from .settings import Settings
@@ -117,9 +120,12 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
             repairs.add("loose_end", around(text, following.start))
     elif following and following.label:
         repairs.add("loose_end", around(text, following.start))
+    elif not following and (closer := _last_closer(source, token, mark.end)):
+        answer, end = text[mark.end : closer.start()], closer.end()
     elif token.closers and not (following or token.special):
         repairs.add("unclosed_tag")
-    if mark.inline and not token.special and _WORDS_FOLLOW.match(text, mark.end):
+    in_sentence = mark.inline and text[mark.start - 1] not in ">]"  # not right after `</think>`
+    if in_sentence and not token.special and _WORDS_FOLLOW.match(text, mark.end):
         return None  # "… in <answer> tags"
     if not answer.strip():
         if token.special or mark.inline:
@@ -128,6 +134,13 @@ def _tagged_answer(source: Source, mark: Mark) -> Candidate | None:
     candidate = Candidate("tags", answer, end, following is not None, repairs)
     candidate.rank = rank
     return candidate
+
+
+def _last_closer(source: Source, opener: Token, start: int) -> re.Match[str] | None:
+    """The answer's closer, if it ends the reply. No quote or fence left open hides that."""
+    stop = skip_space_back(source.text, len(source.text))
+    closers = opener.closer.finditer(source.text, max(start, stop - MAX_TOKEN))
+    return next((closer for closer in closers if closer.end() == stop), None)
 
 
 def _step_at(source: Source, mark: Mark) -> Candidate | None:
