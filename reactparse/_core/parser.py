@@ -169,6 +169,18 @@ class Parser:
 
         return list(read_trace(_checked(text), self._settings))
 
+    def grammar(self, *, answer: bool = True) -> str:
+        """GBNF that holds a model to this format and these tools. `answer=False` demands a call."""
+        from .grammar.reply import ReplyGrammar
+
+        return ReplyGrammar(self._settings).written(answer)
+
+    def json_schema(self, *, answer: bool = True) -> dict[str, Any]:
+        """A JSON Schema for one step in the format `json`. `answer=False` demands a call."""
+        from .grammar.steps import reply_schema
+
+        return reply_schema(self._settings, answer)
+
 
 @cache
 def _engine() -> Callable[[str, Settings, bool], Step]:

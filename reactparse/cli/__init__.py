@@ -25,11 +25,13 @@ _COMMANDS = {
     "": "Read one reply of a model and print the step as JSON.",
     "trace": "Print the turns of a logged run, coloured or not.",
     "report": "Say how the replies in a JSON Lines file fare.",
+    "grammar": "Print the GBNF that holds a model to these tools.",
     "vendor": "Print the whole core as one module.",
 }
 _EPILOG = """other commands:
   reactparse trace FILE          print the turns of a logged run
   reactparse report FILE.jsonl   shares by kind, format, repair and reason
+  reactparse grammar --tools F   print the GBNF for a reply with these tools
   reactparse vendor              print the whole core as one module
 
 exit status: 0 for a decision, 1 for unknown, 2 for wrong use or a failed read or write"""
@@ -46,10 +48,13 @@ def _arguments(command: str) -> argparse.ArgumentParser:
     if command == "vendor":
         return flags
     add = flags.add_argument
-    add("file", nargs="?", metavar="FILE", help="default, or -: standard input")
+    if command != "grammar":
+        add("file", nargs="?", metavar="FILE", help="default, or -: standard input")
     add("--encoding", help="default: UTF-8, or UTF-16 or UTF-32 with a byte-order mark")
     if command == "report":
         add("--field", default="text", help="the key of the reply, or a path: choices.0.text")
+    elif command == "grammar":
+        add("--no-answer", action="store_true", help="demand a call")
     elif command == "trace":
         add("--json", action="store_true", help="print one JSON object a turn")
     else:
@@ -58,7 +63,8 @@ def _arguments(command: str) -> argparse.ArgumentParser:
         add("--version", action="version", version=f"reactparse {__version__}")
     add = flags.add_argument_group("parser options").add_argument
     add("--dialect", choices=list(DIALECTS), metavar="NAME", help=", ".join(DIALECTS))
-    add("--tools", action="append", metavar="A,B", help="the names of the tools")
+    about_tools = "the names of the tools" + ", or their file" * (command == "grammar")
+    add("--tools", action="append", metavar="A,B", help=about_tools)
     add("--format", metavar="NAME|FILE", help="the model's format: a built-in name or a JSON file")
     add("--tools-file", metavar="FILE", help="a JSON list of OpenAI, Anthropic or MCP definitions")
     add(
@@ -86,10 +92,13 @@ def _json_in(path: str, args: argparse.Namespace) -> Any:
         raise UsageError(f"{path} is not valid JSON: {error}") from None
 
 
+def _is_file(given: str) -> bool:
+    return given.lower().endswith(".json") or os.path.isfile(given)
+
+
 def _format(args: argparse.Namespace) -> Format | str | None:
     given: str | None = args.format
-    is_file = given and (given.lower().endswith(".json") or os.path.isfile(given))
-    if not given or given.lower() in Format.names() or not is_file:
+    if not given or given.lower() in Format.names() or not _is_file(given):
         return given
     return Format.from_dict(_json_in(given, args))
 
@@ -120,6 +129,17 @@ def _parser(args: argparse.Namespace) -> Parser:
         raise UsageError(str(error)) from None
 
 
+def _grammar(args: argparse.Namespace) -> str:
+    if not (args.tools or args.tools_file):
+        raise UsageError("a grammar needs tools: give --tools FILE, or --tools A,B")
+    if not args.tools_file and (_is_file(last := args.tools[-1]) or last == "-" or os.sep in last):
+        args.tools_file = args.tools.pop()
+    try:
+        return _parser(args).grammar(answer=not args.no_answer)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
 def _read_flags(command: str, words: list[str]) -> argparse.Namespace:
     """argparse hides a failed write, so its help and errors are written here."""
     output, errors = io.StringIO(), io.StringIO()
@@ -135,6 +155,8 @@ def _run(command: str, args: argparse.Namespace) -> tuple[list[str], bool]:
     """The lines to print, and whether the command succeeded."""
     if command == "vendor":
         return [one_file().removesuffix("\n")], True
+    if command == "grammar":
+        return [_grammar(args).removesuffix("\n")], True
     if args.file is None and sys.stdin and sys.stdin.isatty():
         raise UsageError("give a file or pipe a reply in; --help lists the options")
     parser, path = _parser(args), args.file or "-"

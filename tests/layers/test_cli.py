@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import ROOT, act
 
-from reactparse import Final, from_dict, parse_react
+from reactparse import Final, Parser, from_dict, parse_react
 from reactparse.cli import main
 
 REPLY = "思考：查一下\n动作：search\n动作输入：成都\n气温\n"
@@ -220,3 +220,25 @@ def test_report_shows_progress_only_on_a_terminal(run, monkeypatch):
     assert run('"x"', "report")[2] == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "1 lines read" in run('"x"', "report")[2]
+
+
+def test_grammar(run, capsys):
+    tools = [{"name": "潮汐", "parameters": {"properties": {"port": {"type": "string"}}}}]
+    wanted = Parser(tools=tools, format="hermes").grammar(answer=False)
+    for flag in ("--tools", "--tools-file"):
+        words = "grammar", "--format", "hermes", "--no-answer", flag
+        assert run(json.dumps(tools), *words) == (0, wanted, "")
+    assert main(["grammar", "--tools", "a,b"]) == 0
+    assert capsys.readouterr().out == Parser(tools=["a", "b"]).grammar()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "needs tools"),
+        (["--tools", "missing.json"], "cannot read missing.json"),
+        (["--tools", "a", "--format", "glm"], "not JSON"),
+    ],
+)
+def test_no_grammar(capsys, words, message):
+    assert main(["grammar", *words]) == 2 and message in capsys.readouterr().err
