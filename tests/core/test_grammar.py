@@ -42,6 +42,16 @@ def test_unions_side_by_side_do_not_explode():
     assert len(Parser("en", tools=[tool("f", more={"allOf": unions})]).grammar()) < 1_000_000
 
 
+def test_a_long_chain_of_definitions():
+    chain = {
+        f"d{at}": {"type": "array", "items": {"$ref": f"#/$defs/d{at + 1}"}} for at in range(400)
+    }
+    parser = Parser(
+        tools=[tool("f", more={"$defs": chain}, a={"$ref": "#/$defs/d0"})], format="mistral"
+    )
+    assert parser.grammar().count("\narray-") == 99  # as deep as the parser reads
+
+
 def test_the_json_schema_is_the_callers_own():
     parser = Parser(tools=TOOLS)
     first = parser.json_schema()
@@ -81,3 +91,9 @@ def test_a_tagged_answer_is_read_whatever_it_leaves_open(name, answer):
 def test_a_later_call_on_the_line_may_have_its_first_key_below():
     reply = '{"name": "a", "parameters": {}}; {"name": "b", "parameters": {}}; {\n"name": "c", "parameters": {}}'
     assert [call.tool for call in parse_react(reply, format="llama3").calls] == ["a", "b", "c"]
+
+
+def test_a_quote_in_the_reasoning_is_none_around_the_call():
+    reply = '<think>They say:\n> tide?</think>%s<tool_call>{"name": "tide", "arguments": {}}</tool_call>'
+    assert parse_react(reply % "").kind == "action"
+    assert "talked_about" in parse_react(reply % "\n> ").repairs

@@ -77,7 +77,7 @@ def test_every_kind_of_schema(engine, name):
         "科克",
     ],
 )
-@pytest.mark.parametrize("format", ["lines", "json", "hermes"])
+@pytest.mark.parametrize("format", ["lines", "json"])
 def test_a_plain_input(engine, given, format):
     held = engine.of(Parser("en", tools=["search"], format=format).grammar())
     assert held.allows(text := render(Action((Call("search", given),)), format=format)), text

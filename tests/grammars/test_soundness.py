@@ -63,7 +63,7 @@ def test_a_sampled_reply_is_read(engine, setup, answer):
             check_calls(parser, step)
         elif step.kind == "unknown" and not is_listed(step):
             reads_as_a_call = LIKE_A_CALL.search(reply) or Parser().trace(reply)
-            assert is_unmarked and reads_as_a_call, reply
+            assert is_unmarked and reads_as_a_call, (reply, step, step.repairs)
     assert kinds["final"] if answer else kinds["action"] and not kinds["final"]
 
 
@@ -123,6 +123,12 @@ def test_sampled_arguments_fit_their_schema(engine, name):
 )
 def test_what_the_parser_could_misread_is_not_allowed(engine, reply):
     assert not engine.of(Parser(tools=TOOLS).grammar()).allows(reply)
+
+
+@pytest.mark.parametrize("engine", [LLGuidance, XGrammar])
+def test_where_a_call_is_demanded_no_prose_can_put_it_off(engine):
+    held = engine(Parser(tools=["f"], format="hermes").grammar(answer=False))
+    assert held.next_tokens() == [ord("<")]
 
 
 @pytest.mark.parametrize("engine", [LLGuidance, XGrammar])

@@ -145,7 +145,9 @@ def weigh_intent(decision: Candidate, source: Source, body: Body, rest: int) -> 
         if sentence := disowning_lead(text, start):
             repairs.add("example", sentence)
     ornament = text[decision.start] if decision.format != "tags" else ""  # a label's own
-    if _BLOCK_QUOTE.match(line_before(text, decision.start) + ornament):
+    line = line_before(text, decision.start)
+    in_reasoning = max(0, body.start - (decision.start - len(line)))  # how much of that line is
+    if _BLOCK_QUOTE.match(line[in_reasoning:] + ornament):
         repairs.add("talked_about")
     if decision.end < len(text) and _is_wrapped(decision, source):
         repairs.add("talked_about")

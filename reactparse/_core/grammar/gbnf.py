@@ -61,8 +61,7 @@ def maybe(*parts: str) -> str:
 
 
 def repeated(part: str, least: int, most: int | None) -> str:
-    """A count above MAX_COUNT is left to the parser."""
     if most == 0:
         return ""
     limit = "" if most is None or most > MAX_COUNT else most
-    return f"({part}){{{min(least, MAX_COUNT)},{limit}}}" if least or limit else f"({part})*"
+    return f"({part}){{{least},{limit}}}" if least or limit else f"({part})*"

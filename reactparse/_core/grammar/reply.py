@@ -62,7 +62,9 @@ class ReplyGrammar:
         if format.thought:
             thought = maybe(self._filled(format.thought, text=self._line()), _LINE_BREAKS)
             step = in_turn(thought, add("decision", calls, final))
-        elif calls and not format.answer:  # a thought has no marks, as an answer has none
+        elif calls and final and not format.answer:
+            # A thought has no marks, as an answer has none. So where a call is demanded, it is
+            # barred too: a model would write its answer there, and never reach the call.
             step = add("decision", in_turn(maybe(self._line(), r'"\n"{1,2}'), calls), final)
         else:
             step = add("decision", calls, final)
@@ -129,7 +131,7 @@ class ReplyGrammar:
 
     def _call(self, name: str, given: Any, template: str) -> str:
         format = self._format
-        holds_text = format.holds_object and format.keys
+        holds_text = self._settings.format == JSON_STEPS
         schema = ANY_ARGUMENTS if given is ANY_INPUT and not holds_text else given
         if format.holds_object:  # a list may stand around the step
             value = self._values.value(step_schema(format, name, schema), self._depth - 1)

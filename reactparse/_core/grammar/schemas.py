@@ -5,11 +5,13 @@ whether it takes other keys. `False` stands for a schema that nothing fits.
 """
 
 import json
+from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..tools.checking.faults import Verdicts, find_faults
 from ..tools.checking.schema import ANYTHING, NOTHING, Shape
+from .gbnf import MAX_COUNT
 
 ANY_VALUE: dict[str, Any] = {}
 PLAIN_WORDS = {"type": "string", "minLength": 1}  # an answer, or a plain input
@@ -18,14 +20,21 @@ _NUMBER_LIMITS = {"minimum": max, "exclusiveMinimum": max, "maximum": min, "excl
 
 
 class PlainSchemas:
+    """Objects and arrays are filled from a queue, so a long chain of them needs no deep stack."""
+
     def __init__(self) -> None:
         self.definitions: dict[str, Any] = {}
         self._made: dict[tuple[Shape, ...], dict[str, Any]] = {}
         self._names: dict[tuple[Shape, ...], str] = {}
+        self._waiting = deque[tuple[Shape, ...]]()
 
     def arguments(self, shape: Shape) -> Any:
         """Whatever else a tool's schema allows, its arguments are an object."""
-        return _any_of([self._object(one) for one in _readings([shape]) if dict in _kinds(one)])
+        schema = _any_of([self._object(one) for one in _readings([shape]) if dict in _kinds(one)])
+        while self._waiting:
+            key = self._waiting.popleft()
+            self._made[key].update(self._options(key) or {"enum": []})
+        return schema
 
     def _value(self, shapes: Iterable[Shape]) -> Any:
         """For a value that must fit all of the shapes. One that is met again is a reference."""
@@ -38,10 +47,8 @@ class PlainSchemas:
             name = self._names.setdefault(key, f"value{len(self._names) + 1}")
             self.definitions[name] = self._made[key]
             return {"$ref": f"#/$defs/{name}"}
-        made = self._made[key] = {}
-        schema = self._options(key)
-        made.update(schema or {"enum": []})
-        return schema and made
+        self._waiting.append(key)
+        return self._made.setdefault(key, {})
 
     def _options(self, shapes: Sequence[Shape]) -> Any:
         options: list[Any] = []
@@ -52,7 +59,7 @@ class PlainSchemas:
             else:
                 options += self._of_each_type(reading)
         fitting = {repr(one): one for one in constants if _is_json(one) and _fits_all(one, shapes)}
-        return _any_of([*options, fitting and {"enum": list(fitting.values())}])
+        return _any_of([*options, bool(fitting) and {"enum": [*fitting.values()]}])
 
     def _of_each_type(self, shapes: list[Shape]) -> list[Any]:
         kinds, options = _kinds(shapes), []
@@ -157,8 +164,9 @@ def _limits(shapes: list[Shape], **tightest: Any) -> dict[str, Any]:
 
 
 def _counts(shapes: list[Shape], least: str, most: str) -> dict[str, int]:
+    """A count above MAX_COUNT is left to the parser."""
     limits = _limits(shapes, **{least: max, most: min})
-    return {keyword: max(0, int(count)) for keyword, count in limits.items()}
+    return {keyword: max(0, int(count)) for keyword, count in limits.items() if count <= MAX_COUNT}
 
 
 def _string_schema(shapes: list[Shape]) -> Any:
@@ -170,5 +178,5 @@ def _string_schema(shapes: list[Shape]) -> Any:
 def _any_of(options: list[Any]) -> Any:
     if any(option is ANY_VALUE for option in options):
         return ANY_VALUE
-    options = [option for option in options if option]
+    options = [option for option in options if option is not False]
     return {"anyOf": options} if len(options) > 1 else options[0] if options else False

@@ -11,7 +11,6 @@ from typing import Any
 
 from .gbnf import (
     CONTROL_CHARACTERS,
-    MAX_COUNT,
     WHITE_SPACE,
     RuleBook,
     gbnf_class,
@@ -90,9 +89,8 @@ class ValueRules:
         return add("number", f'{integer} ("." [0-9]+)?', _JSON_EXPONENT)
 
     def _string(self, least: int = 0, most: int | None = None) -> str:
-        is_limited = most is not None and most <= MAX_COUNT
-        counted = repeated(f"{_UNESCAPED} | {self._escape}", least, most if is_limited else least)
-        rest = r'"\""' if is_limited else self._rest_of_string
+        counted = repeated(f"{_UNESCAPED} | {self._escape}", least, least if most is None else most)
+        rest = self._rest_of_string if most is None else r'"\""'
         return self._book.add("string", in_turn(r'"\""', counted, rest))
 
     def _object(self, schema: dict[str, Any], depth: int) -> str:
