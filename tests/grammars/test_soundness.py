@@ -10,7 +10,7 @@ from engines import LLGuidance, XGrammar
 from grammar_inputs import FORMATS, OWN, SCHEMAS, TOOLS, pieces_for, tool
 from jsonschema import Draft202012Validator
 
-from reactparse import Parser
+from reactparse import Format, Parser
 
 SAMPLES = 30 * int(os.environ.get("PROPERTY_SCALE", 1))
 # The refusals that docs/grammars.md lists.
@@ -129,6 +129,13 @@ def test_what_the_parser_could_misread_is_not_allowed(engine, reply):
 def test_where_a_call_is_demanded_no_prose_can_put_it_off(engine):
     held = engine(Parser(tools=["f"], format="hermes").grammar(answer=False))
     assert held.next_tokens() == [ord("<")]
+
+
+@pytest.mark.parametrize("engine", [LLGuidance, XGrammar])
+def test_a_token_that_has_its_first_sign_again_is_barred_too(engine):
+    format = Format("at", call="@@ call @$name($arguments)", answer="@@ say @$text")
+    held = engine(Parser(tools=["f"], format=format).grammar())
+    assert held.allows("@@ say @Write to a@b.c") and not held.allows("@@ say @a @@ call @f({})")
 
 
 @pytest.mark.parametrize("engine", [LLGuidance, XGrammar])

@@ -43,7 +43,7 @@ def _tag_bans(opener: str, rest: str) -> list[Ban]:
 
 
 def _spelt(text: str) -> Ban:
-    return tuple(_SPELT_AS.get(character, character) for character in text.rstrip(' "'))
+    return tuple(_SPELT_AS.get(character, character) for character in text)
 
 
 def label_bans(settings: Settings, roles: Collection[str] = ROLES) -> Iterator[Ban]:

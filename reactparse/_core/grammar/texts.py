@@ -49,10 +49,13 @@ class TextRules:
         return self._book.add(self._kind, in_turn(f"({' | '.join(first)})", self._pieces()))
 
     def _longest_piece(self, ban: Ban) -> Ban:
-        """`[[ ##` is banned as `[ ##`."""
+        """`[[ ##` is banned as `[ ##`. A run at its end adds nothing, and would never be over."""
         cuts = [at for at, step in enumerate(ban) if step in self._starts or not at]
         pieces = (ban[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True))
-        return max(pieces, key=len)
+        piece = max(pieces, key=len)
+        while isinstance(piece[-1], Run):
+            piece = piece[:-1]
+        return piece
 
     def _pieces(self) -> str:
         piece = self._book.add(self._kind, *self._steps(self._bans, self._starts))
