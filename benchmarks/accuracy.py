@@ -39,6 +39,7 @@ def main() -> None:
         print(f"\n{path.name}: {len(cases)} cases")
         print(" " * 18 + "".join(f"{key:>15}" for key in OUTCOMES))
         print_scores("reactparse", [outcome(case, read(case)) for case in cases])
+        print_scores("with strict=False", [outcome(one, read(one, strict=False)) for one in cases])
         for name, peer in others.items():
             print_scores(name, [peer_outcome(case, peer) for case in cases])
         if args.show:

@@ -33,9 +33,9 @@ def load(path: Path) -> list[Case]:
     return cases
 
 
-def read(case: Case) -> Step | None:
+def read(case: Case, **defaults: Any) -> Step | None:
     """The step for a case, with its tools and options; None if it needs an option that we lack."""
-    options = dict(case.get("options", {}))
+    options = {**defaults, **case.get("options", {})}
     truncated = options.pop("truncated", False)
     try:
         parser = Parser(tools=case.get("tools"), **options)

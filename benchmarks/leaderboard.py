@@ -45,8 +45,8 @@ Reader = Callable[[str], Reading]
 MakeReader = Callable[[list[Record]], Reader]
 
 
-def our_reader(tools: list[Record]) -> Reader:
-    parser = Parser(tools=tools)
+def our_reader(tools: list[Record], strict: bool = True) -> Reader:
+    parser = Parser(tools=tools, strict=strict)
 
     def read(text: str) -> Reading:
         step = parser.parse(text)
@@ -170,6 +170,7 @@ def main() -> None:
     tasks = {task["id"]: task for task in records(args.folder / "tasks.jsonl")}
     replies = records(args.folder / "replies.jsonl")
     results = {"reactparse": replay(our_reader, tasks, replies)}
+    results["with strict=False"] = replay(lambda tools: our_reader(tools, False), tasks, replies)
     if not args.alone and peers.present("agent_tool_parser", "agent-tool-parser"):
         results["agent-tool-parser"] = replay(peer_reader, tasks, replies)
     results[DECODERS] = [["solved"] if reply["published"] else [] for reply in replies]

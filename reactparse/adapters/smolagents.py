@@ -39,6 +39,7 @@ def install(agent: _Agent, parser: Parser | None = None, **options: Any) -> _Age
     reader = _TextCalls(target.model, target, make_parser(parser, options))
     target.model = reader.stand_in()
     target.process_tool_calls = reader.process_tool_calls
+    target.max_tool_threads = target.max_tool_threads or 1  # a call may rest on the one before
     target.step_callbacks.register(ActionStep, _forget_dropped_text)
     return agent
 

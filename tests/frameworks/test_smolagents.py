@@ -1,3 +1,4 @@
+import threading
 from typing import ClassVar
 
 import pytest
@@ -54,6 +55,29 @@ def test_a_cut_off_call_does_not_run(server, streaming, reason, done, runs):
     )
     assert (install(ours).run("?"), run.calls) == ("x", [("tide", "Co")] * runs)
     assert len(run.prompts) == 2 and vars(model) == before
+
+
+@pytest.mark.parametrize(("threads", "order"), [(None, ["a", "b"]), (2, ["b", "a"])])
+def test_a_steps_calls_run_in_order_unless_threads_are_asked_for(threads, order):
+    done, second_is_done = [], threading.Event()
+
+    @tool
+    def touch(path: str) -> str:
+        """Make a file.
+
+        Args:
+            path: Where.
+        """
+        if path == "a":
+            second_is_done.wait(30 if threads else 0.2)
+        done.append(path)
+        second_is_done.set()
+        return path
+
+    run = Run()
+    run.replies = ["Action: touch[a]\nAction: touch[b]", "Final Answer: x"]
+    ours = ToolCallingAgent([touch], Scripted(run), verbosity_level=-1, max_tool_threads=threads)
+    assert (install(ours).run("?"), done) == ("x", order)
 
 
 CALL = '<tool_call>{"name": "tide", "arguments": {"port": "Cork"}}</tool_call>'
