@@ -17,6 +17,8 @@ def tide(port: str) -> str:
     return {"cork": "12:30", "brest": "14:05"}.get(port.lower(), "No such port.")
 
 
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 client = OpenAI(base_url=sys.argv[1], api_key="none")
 parser = Parser(tools=[tide], max_calls=1)
 held = {"grammar": parser.grammar()}

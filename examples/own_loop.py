@@ -18,13 +18,16 @@ def tide(port: str) -> str:
     return {"cork": "12:30", "brest": "14:05"}.get(port.lower(), "No such port.")
 
 
-TOOLS = {"tide": tide}
+if len(sys.argv) != 3:
+    sys.exit(__doc__)
 url, model = sys.argv[1:]
 client = OpenAI(base_url=url, api_key=os.environ.get("API_KEY", "none"))
-parser = Parser(tools=TOOLS.values())
+parser = Parser(tools=[tide])
+# A tool's `function` builds enums, dates and dataclasses from the JSON values of a call.
+functions = {tool.name: tool.function for tool in parser.tools or () if tool.function}
 messages: list[Any] = [
-    {"role": "system", "content": instructions(TOOLS.values(), examples=())},
-    *example_turns(tools=TOOLS.values()),
+    {"role": "system", "content": instructions(parser.tools, examples=())},
+    *example_turns(tools=parser.tools),
     {"role": "user", "content": "Question: When is high water in Cork?"},
 ]
 for _ in range(5):
@@ -36,7 +39,7 @@ for _ in range(5):
         print(step.answer)
         break
     if isinstance(step, Action):
-        result = "\n".join(TOOLS[call.tool](**call.arguments or {}) for call in step.calls)
+        result = "\n".join(functions[call.tool](**call.arguments or {}) for call in step.calls)
     else:
         result = step.hint  # it says what was wrong, and what to write
     messages.append({"role": "assistant", "content": step.text})

@@ -63,8 +63,12 @@ def _arguments(command: str) -> argparse.ArgumentParser:
         add("--version", action="version", version=f"reactparse {__version__}")
     add = flags.add_argument_group("parser options").add_argument
     add("--dialect", choices=list(DIALECTS), metavar="NAME", help=", ".join(DIALECTS))
-    about_tools = "the names of the tools" + ", or their file" * (command == "grammar")
-    add("--tools", action="append", metavar="A,B", help=about_tools)
+    add(
+        "--tools",
+        action="append",
+        metavar="A,B",
+        help="the names of the tools, or their .json file",
+    )
     add("--format", metavar="NAME|FILE", help="the model's format: a built-in name or a JSON file")
     add("--tools-file", metavar="FILE", help="a JSON list of OpenAI, Anthropic or MCP definitions")
     add(
@@ -104,6 +108,8 @@ def _format(args: argparse.Namespace) -> Format | str | None:
 
 
 def _tools(args: argparse.Namespace) -> list[Any] | None:
+    if args.tools and args.tools_file is None and args.tools[-1].lower().endswith(".json"):
+        args.tools_file = args.tools.pop()
     names = [name.strip() for names in args.tools or () for name in names.split(",")]
     if args.tools_file is None:
         return [name for name in names if name] if args.tools else None
@@ -129,10 +135,16 @@ def _parser(args: argparse.Namespace) -> Parser:
         raise UsageError(str(error)) from None
 
 
+def _may_be_a_path(given: str) -> bool:
+    """A grammar for one tool named `tools.yml` would hide that there is no such file."""
+    has_signs = "," not in given and any(sign in given for sign in (".", "/", os.sep))
+    return has_signs or given == "-" or os.path.isfile(given)
+
+
 def _grammar(args: argparse.Namespace) -> str:
     if not (args.tools or args.tools_file):
         raise UsageError("a grammar needs tools: give --tools FILE, or --tools A,B")
-    if not args.tools_file and (_is_file(last := args.tools[-1]) or last == "-" or os.sep in last):
+    if not args.tools_file and _may_be_a_path(args.tools[-1]):
         args.tools_file = args.tools.pop()
     try:
         return _parser(args).grammar(answer=not args.no_answer)

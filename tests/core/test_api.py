@@ -23,7 +23,7 @@ def test_public_names():
     members = {
         "Action": "arguments as_tuple calls format guessed input kind repairs text thought to_dict tool",
         "Call": "arguments input raw span tool",
-        "Parser": "astream dialect format parse replace split stream tools trace",
+        "Parser": "astream dialect format grammar json_schema parse replace split stream tools trace",
         "Stream": "close feed",
         "Tool": "description from_function function name parameters",
     }

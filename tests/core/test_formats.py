@@ -64,6 +64,8 @@ def test_a_faulty_format_names_its_field(fields, message):
 def test_an_unknown_name_lists_the_near_ones():
     with pytest.raises(ValueError, match="did you mean qwen3-coder"):
         Parser(format="qwen3coder")
+    with pytest.raises(ValueError, match="write format='hermes'"):
+        Parser("hermes")
 
 
 @pytest.mark.parametrize(

@@ -113,14 +113,13 @@ def test_flags(run, reply, words, status):
     assert run(reply, *words)[0] == status
 
 
-def test_a_tools_file_gives_arguments(run, tmp_path):
+@pytest.mark.parametrize("flag", ["--tools-file", "--tools"])
+def test_a_tools_file_gives_arguments(run, tmp_path, flag):
     tools = tmp_path / "tools.json"
     tools.write_text(
         '{"tools": [{"name": "f", "inputSchema": {"properties": {"n": {"type": "integer"}}}}]}'
     )
-    assert from_dict(json.loads(run("Action: f[2]", "--tools-file", str(tools))[1])).arguments == {
-        "n": 2
-    }
+    assert from_dict(json.loads(run("Action: f[2]", flag, str(tools))[1])).arguments == {"n": 2}
 
 
 def test_explain(run):
@@ -237,6 +236,7 @@ def test_grammar(run, capsys):
     [
         ([], "needs tools"),
         (["--tools", "missing.json"], "cannot read missing.json"),
+        (["--tools", "missing.yaml"], "cannot read missing.yaml"),
         (["--tools", "a", "--format", "glm"], "not JSON"),
     ],
 )

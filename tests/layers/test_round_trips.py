@@ -21,6 +21,7 @@ MADE_UP = [
     Format("words", call="CALL $name\n${arguments}END", argument="$key = «$value»\n", between="\n"),
     Format("shell", call="$$ $name($arguments)", values="python", between="\n"),
     Format("arrow", call="$name -> $arguments", between="\n"),
+    Format("spaced", call="$name $arguments", between="\n"),
     Format("keys", call="<do>$object</do>", keys=("verb", "with")),
     Format("quotes", calls="«$calls»", call="$name$arguments", quote="¦", between=";"),
     Format(

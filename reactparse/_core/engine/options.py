@@ -63,6 +63,8 @@ def find_dialect(dialect: object) -> Dialect:
             "pass tools by keyword, as tools=[...]"
         )
     if dialect.lower() not in DIALECTS:
+        if dialect.lower() in Format.names():
+            raise ValueError(f"{dialect!r} is no dialect but a format: write format={dialect!r}")
         raise ValueError(f"no dialect {dialect!r}: use one of {', '.join(DIALECTS)}, or a Dialect")
     return DIALECTS[dialect.lower()]
 

@@ -28,7 +28,10 @@ def _written_format(settings: Settings) -> Format:
     """The parser's format. `lines` and `json` get the labels of its dialect."""
     format = settings.format or LINES
     if format.argument or format.takes_keywords or format.quote:
-        raise ValueError(f"the format {format.name!r} has no grammar: its arguments are not JSON")
+        raise ValueError(
+            f"the format {format.name!r} has no grammar, as its arguments are not JSON: "
+            "hold the model to 'lines' or 'json' instead"
+        )
     if settings.outline:
         return format
     label = {

@@ -15,7 +15,7 @@ class Call:
     """One tool call.
 
     `input` is what the model gave, `raw` the same as it was written, and `span` the call's place
-    in the reply. `arguments` is ready for `function(**arguments)`, or None without a schema.
+    in the reply. `arguments` is for `tool.function(**arguments)`, or None without a schema.
     """
 
     tool: str

@@ -141,7 +141,10 @@ class Format:
             near = get_close_matches(name.lower(), NAMED_FORMATS, 5, 0.5)
             near += [one for one in NAMED_FORMATS if name.lower() in one and one not in near]
             hint = f"did you mean {', '.join(near)}? " if near else ""
-            raise ValueError(f"no format is named {name!r:.60}: {hint}Format.names() lists all")
+            raise ValueError(
+                f"no format is named {name!r:.60}: {hint}Format.names() lists all, and "
+                "docs/formats.md says which one each model writes"
+            )
         return NAMED_FORMATS[name.lower()]
 
     def to_dict(self) -> dict[str, Any]:

@@ -41,6 +41,14 @@ def _next(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern and rf"\s*{pattern}")
 
 
+def _call_line(head: list[str], argument: list[str]) -> str:
+    """The start of a call with nothing before its name. A word and a space alone are prose."""
+    start = _pattern(head[:3])
+    if not head[2].strip():
+        start += r"[ \t]{1,9}" + (_pattern(argument) or r"\{")
+    return re.sub(r"\(\?P<\w+>", "(?:", start)
+
+
 def _closer(pieces: list[str], key: str) -> str:
     whole = "".join(key if at % 2 else piece for at, piece in enumerate(pieces))
     return whole.strip() or whole
@@ -66,10 +74,9 @@ class Outline:
         self.is_closed = bool(self.tail.pattern)
         # Whether the lexer has no token to look for, so that a line of text may be a call.
         self.is_bare = not (opener.strip(" \n[") or head[0].strip())
-        self.call_line = re.sub(r"\(\?P<\w+>", "(?:", _pattern(head[:3])) * (
-            self.is_bare and not opener and len(head) > 1 and bool(head[2].strip())
-        )
         before, after = cut_at(format.argument, "value") if format.argument else ([""], [""])
+        starts_with_a_hole = self.is_bare and not opener and len(head) > 1
+        self.call_line = _call_line(head, before[:3]) if starts_with_a_hole else ""
         self.argument = _next(_pattern(before))
         self.argument_opening, self.inner = before[0].strip(), re.compile(_pattern(before))
         self.lead = before[-1][len(before[-1].rstrip()) :]

@@ -124,7 +124,7 @@ def chat_model(
     if create is None:
         raise TypeError(
             f"chat_model takes a client such as openai.OpenAI(), not {type(client).__name__}: "
-            "run `pip install openai`"
+            "a server's URL goes in OpenAI(base_url=...), from `pip install openai`"
         )
     requests = Requests(create, {"model": model, "stream": stream, **parameters})
     return requests.acall if inspect.iscoroutinefunction(inspect.unwrap(create)) else requests.call
