@@ -1,238 +1,165 @@
-"""The loop on a real, small model: the same prompt, with our parser and with LangChain's.
+"""Three agents on a real model: python benchmarks/live.py URL
 
-Needs torch, transformers and langchain-classic, and sentence-transformers for --vectors.
+LangChain's ReAct agent, ours, and ours with a grammar. URL is the base of an OpenAI-compatible
+server, such as http://127.0.0.1:8080/v1. Needs openai and langchain-classic.
 """
 
 import argparse
-import operator
-import re
+import os
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
-import peers
-import torch
-import transformers
+from langchain_classic.agents import AgentExecutor, create_react_agent
+from langchain_classic.agents.mrkl.prompt import FORMAT_INSTRUCTIONS, PREFIX, SUFFIX
+from langchain_core.prompts import PromptTemplate
+from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import Tool
+from live_tasks import TASKS, calculator, is_right, search, weather
+from openai import OpenAI
 
-from reactparse import Action, Call, Final, Parser, Step, Turn, Unknown
+from reactparse import Parser
 from reactparse.agent import Agent, Truncated
-from reactparse.documents import Document
-from reactparse.prompts import Example, Template
 
-MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
-MAX_REPLY = 80  # tokens
-
-# Invented facts, so that only a tool can know them.
-WEATHER = {
-    "Oslo": "-3 C, snow",
-    "Lima": "24 C, fog",
-    "Cairo": "37 C, sunny",
-    "Perth": "29 C, windy",
-    "Quito": "14 C, hail",
-}
-FACTS = {
-    "Zentrix": "The CEO of Zentrix is Mara Oduya.",
-    "Velmora": "The capital of Velmora is Tarsk.",
-    "Quillon": "The Quillon bridge is 412 metres long.",
-    "Brindle": "Brindle Mill was built in 1874.",
-    "Orvane": "The Orvane ferry has 86 seats.",
-    "Halcyra": "The novel Halcyra was written by Ines Tovar.",
-}
-TASKS = [
-    ("What is 1234 * 5678?", "7006652"),
-    ("What is 987 + 6543?", "7530"),
-    ("What is 8316 / 12?", "693"),
-    ("What is 5021 - 1788?", "3233"),
-    ("Multiply 73 by 419.", "30587"),
-    ("A crate holds 48 jars. How many jars are in 37 crates?", "1776"),
-    ("I had 905 coins and spent 268. How many are left?", "637"),
-    ("What is 15% of 2480?", "372"),
-    ("What is the temperature in Oslo?", "-3"),
-    ("How warm is it in Lima?", "24"),
-    ("What is the weather in Cairo?", "37"),
-    ("Tell me the temperature in Perth.", "29"),
-    ("What is falling from the sky in Quito right now?", "hail"),
-    ("Who is the CEO of Zentrix?", "Oduya"),
-    ("What is the capital of Velmora?", "Tarsk"),
-    ("How long is the Quillon bridge?", "412"),
-    ("When was Brindle Mill built?", "1874"),
-    ("How many seats does the Orvane ferry have?", "86"),
-    ("Who wrote the novel Halcyra?", "Tovar"),
-    ("How many seats do 7 Orvane ferries have?", "602"),
-    ("How many years after 1800 was Brindle Mill built?", "74"),
-    ("What is twice the length of the Quillon bridge?", "824"),
-    ("How many degrees warmer is Cairo than Lima?", "13"),
-    ("What is the temperature in Perth plus 100?", "129"),
-]
-
-
-def calculator(expression: str) -> str:
-    """Work out one sum, such as 12 * 7."""
-    found = re.fullmatch(r"(-?[\d.]+) *([-+*/]) *(-?[\d.]+)", expression.replace(",", ""))
-    if not found:
-        raise ValueError("write two numbers with one of + - * / between them")
-    apply = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
-    return f"{apply[found[2]](float(found[1]), float(found[3])):.10g}"
-
-
-def weather(city: str) -> str:
-    """The weather in a city."""
-    return next(
-        (now for name, now in WEATHER.items() if name.lower() in city.lower()), "Unknown city."
-    )
-
-
-def search(query: str) -> str:
-    """Look up a fact."""
-    return next(
-        (fact for key, fact in FACTS.items() if key.lower() in query.lower()), "No results."
-    )
-
-
-def worked(question: str, thought: str, call: Call, result: str, answer: str) -> Example:
-    last = Turn(Final(answer, thought="I know the answer."))
-    return Example(question, [Turn(Action((call,), thought=thought), result), last])
-
-
-PROMPT = Template(
-    examples=[
-        worked(
-            "What is 31 * 17?",
-            "I need the calculator.",
-            Call("calculator", "31 * 17"),
-            "527",
-            "527",
-        ),
-        worked(
-            "What is the weather in Rome?",
-            "I need the weather.",
-            Call("weather", "Rome"),
-            "18 C, rain",
-            "18 C, rain",
-        ),
-        worked(
-            "Who founded Arvex?",
-            "I need to search.",
-            Call("search", "Arvex founder"),
-            "Arvex was founded by Li Wen.",
-            "Li Wen",
-        ),
-    ]
+TOOLS: list[Callable[[str], str]] = [calculator, weather, search]
+PARSER = Parser(tools=TOOLS, max_calls=1)  # LangChain's agent makes one call a step too
+MAX_CALLS = 4  # of the model, for one task
+MAX_REPLY = 100  # tokens
+COLUMNS = (
+    "Tasks solved",
+    "Model calls",
+    "Usable steps",
+    "Cut off",
+    "Prompt tokens",
+    "Reply tokens",
 )
+AGENTS = {
+    "langchain": "LangChain's ReAct agent",
+    "ours": "`Agent`",
+    "grammar": "`Agent` with the grammar",
+}
+GRAMMAR_FIELDS: dict[str, Callable[[str], dict[str, Any]]] = {
+    "llama.cpp": lambda grammar: {"grammar": grammar},
+    "vllm": lambda grammar: {"structured_outputs": {"grammar": grammar}},
+    "sglang": lambda grammar: {"ebnf": grammar},
+}
+
+# From a question to the answer, and for each reply whether it was an answer or a tool's call.
+Solver = Callable[[str], tuple[str, list[bool]]]
 
 
-class LocalModel:
-    """Greedy decoding. A prompt is answered once, so both parsers meet the same replies to it."""
+class Model:
+    """Greedy, and the same for every agent. It keeps the counts."""
 
-    def __init__(self) -> None:
-        torch.set_num_threads(1)
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
-        self.model = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.bfloat16)
-        self.replies: dict[str, tuple[str, int]] = {}
-        self.cache: Any = None
-        self.cached: list[int] = []
-        self.counts: Counter[str] = Counter()
+    def __init__(self, client: OpenAI, name: str, extra_body: dict[str, Any]) -> None:
+        self._client, self._name, self._extra_body = client, name, extra_body
+        self.replies: list[str] = []
+        self.counts = Counter[str]()
 
-    def __call__(self, messages: list[dict[str, str]], stop: list[str]) -> str:
-        prompt = self.tokenizer.apply_chat_template(
-            messages, add_generation_prompt=True, tokenize=False
+    def __call__(self, messages: Any, stop: list[str]) -> str:
+        response = self._client.chat.completions.create(
+            model=self._name,
+            messages=messages,
+            stop=stop,
+            temperature=0,
+            max_tokens=MAX_REPLY,
+            extra_body=self._extra_body,
         )
-        ids = self.tokenizer(prompt)["input_ids"]
-        if prompt not in self.replies:
-            self.replies[prompt] = self.generate(ids, stop)
-        reply, tokens = self.replies[prompt]
-        self.counts.update({"model calls": 1, "prompt tokens": len(ids), "reply tokens": tokens})
-        return reply
-
-    def generate(self, ids: list[int], stop: list[str]) -> tuple[str, int]:
-        pairs = zip(ids[:-1], self.cached, strict=False)
-        shared = next(
-            (n for n, (a, b) in enumerate(pairs) if a != b), min(len(ids) - 1, len(self.cached))
-        )
-        if self.cache is not None and shared < len(self.cached):
-            self.cache.crop(shared - len(self.cached))
-        self.cached, fresh, written = ids[:shared], ids[shared:], list[int]()
-        while len(written) < MAX_REPLY:
-            with torch.inference_mode():
-                out = self.model(
-                    torch.tensor([fresh]), past_key_values=self.cache, logits_to_keep=1
-                )
-            self.cache, self.cached = out.past_key_values, self.cached + fresh
-            fresh = [int(out.logits[0, -1].argmax())]
-            written += fresh
-            text = self.tokenizer.decode(written, skip_special_tokens=True)
-            ends = [text.index(word) for word in stop if word in text]
-            if ends or fresh[0] == self.tokenizer.eos_token_id:
-                return text[: min(ends, default=None)], len(written)
-        return Truncated(text), len(written)
+        if usage := response.usage:
+            self.counts["Prompt tokens"] += usage.prompt_tokens
+            self.counts["Reply tokens"] += usage.completion_tokens
+        choice = response.choices[0]
+        text = choice.message.content or ""
+        self.replies.append(Truncated(text) if choice.finish_reason == "length" else text)
+        return self.replies[-1]
 
 
-def langchains_parser() -> Parser:
-    """LangChain's parser as a rule that always answers, so that no link of ours reads anything."""
-    parse = peers.installed("LangChain")["LangChain"].parse
+def langchains_agent(model: Model) -> Solver:
+    """With LangChain's own prompt and parser. Errors go back to the model, as they do in ours."""
 
-    def rule(text: str) -> Step:
-        try:
-            read = parse(text)
-        except ValueError as error:
-            return Unknown(
-                "malformed", getattr(error, "observation", None) or "Invalid or incomplete response"
-            )
-        if hasattr(read, "tool"):
-            return Action((Call(read.tool, read.tool_input),))
-        return Final(read.return_values["output"])
+    def complete(prompt: Any, stop: list[str]) -> str:
+        return model([{"role": "user", "content": prompt.to_string()}], stop)
 
-    return Parser(rules=[rule])
+    def forgiving(function: Callable[[str], str]) -> Tool:
+        def run(given: str) -> str:
+            try:
+                return function(given)
+            except (ValueError, ArithmeticError) as error:
+                return f"Error: {error}"
 
+        return Tool(function.__name__, run, str(function.__doc__))
 
-def compare() -> None:
-    model = LocalModel()
-    for title, parser in (
-        ("reactparse", Parser()),
-        ("LangChain", langchains_parser()),
-    ):
-        tools = [calculator, weather, search]
-        agent = Agent(model, tools, parser=parser, prompt=PROMPT, max_iterations=4, max_retries=2)
-        model.counts = counts = Counter[str]()
-        for question, wanted in TASKS:
-            result = agent.run(question)
-            answer = (result.answer or "").replace(",", "")
-            right = bool(re.search(rf"(?<![\w.]){wanted}(?!\w)", answer, re.I))
-            counts.update(right=int(right), answered=int(result.answer is not None))
-            counts.update(unreadable=sum(turn.step.kind == "unknown" for turn in result.turns))
-            shown = result.answer or result.stop_reason
-            print(f"  {'right' if right else 'wrong'}  {question}  {shown!r:.80}")
-        print(f"{title}, {len(TASKS)} tasks: {dict(counts)}")
+    tools = list(map(forgiving, TOOLS))
+    names = [tool.name for tool in tools]
+    text = "\n\n".join([PREFIX, "{tools}", FORMAT_INSTRUCTIONS, SUFFIX])
+    llm: Any = RunnableLambda(complete)  # type: ignore[arg-type]
+    executor = AgentExecutor(
+        agent=create_react_agent(llm, tools, PromptTemplate.from_template(text)),
+        tools=tools,
+        handle_parsing_errors=True,
+        max_iterations=MAX_CALLS,
+        return_intermediate_steps=True,
+    )
+
+    def solve(question: str) -> tuple[str, list[bool]]:
+        result = executor.invoke({"input": question})
+        usable = [action.tool in names for action, _ in result["intermediate_steps"]]
+        return (result["output"], [*usable, True]) if len(usable) < MAX_CALLS else ("", usable)
+
+    return solve
 
 
-def try_vectors() -> None:
-    from sentence_transformers import SentenceTransformer
+def our_agent(model: Model) -> Solver:
+    """A retry counts as a call here, so that it gets no more of them than LangChain's."""
+    agent = Agent(model, TOOLS, parser=PARSER)
 
-    sections = {
-        "Crossings": "The ferry leaves the north pier at nine and at five.",
-        "Fees": "Mooring costs twelve pounds a night, payable at the office.",
-        "Storms": "In a gale the harbour closes and all craft must stay tied up.",
-        "Food": "The cafe by the slipway serves soup and sandwiches.",
-    }
-    document = Document(groups=sections, embed=SentenceTransformer(EMBEDDINGS).encode)
-    find = document.tools()[0].function
-    assert find
-    for query in (
-        "When does a boat depart?",
-        "price of staying overnight",
-        "bad weather",
-        "Where can I eat?",
-    ):
-        print(f"{query}  ->  {find(query, 1)}")
+    def solve(question: str) -> tuple[str, list[bool]]:
+        answer = ""
+        for event in agent.events(question):
+            if event.type == "final_answer":
+                answer = event.answer
+            elif event.type == "reasoning_start" and len(model.replies) == MAX_CALLS:
+                break
+        return answer, [PARSER.parse(reply).kind != "unknown" for reply in model.replies]
+
+    return solve
+
+
+def measure(title: str, model: Model, solve: Solver) -> str:
+    """Prints each task, and each reply that was of no use. Gives the agent's row of the table."""
+    counts = model.counts
+    for question, wanted in TASKS:
+        model.replies.clear()
+        answer, usable = solve(question)
+        counts["Tasks solved"] += is_right(answer, wanted)
+        print(f"{title}: {question} ({wanted}) {answer!r:.100}", flush=True)
+        for reply, is_usable in zip(model.replies, usable, strict=True):
+            is_cut = isinstance(reply, Truncated)
+            counts["Model calls"] += 1
+            counts["Cut off"] += is_cut
+            counts["Usable steps"] += is_usable and not is_cut
+            if is_cut or not is_usable:
+                print(f"    {'cut off' if is_cut else 'unusable'}: {reply!r:.300}", flush=True)
+    return f"| {title} | {' | '.join(f'{counts[column]:,}' for column in COLUMNS)} |"
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--vectors", action="store_true", help="only try vector_search")
-    if options.parse_args().vectors:
-        try_vectors()
-    else:
-        compare()
+    command = argparse.ArgumentParser(description=__doc__)
+    command.add_argument("url")
+    command.add_argument("--model", help="default: the first that the server lists")
+    command.add_argument("--server", choices=GRAMMAR_FIELDS, default="llama.cpp")
+    command.add_argument("--agents", nargs="+", choices=AGENTS, default=list(AGENTS))
+    options = command.parse_args()
+    client = OpenAI(base_url=options.url, api_key=os.environ.get("LIVE_API_KEY", "none"))
+    name = options.model or client.models.list().data[0].id
+    held = GRAMMAR_FIELDS[options.server](PARSER.grammar())
+    rows = []
+    for agent in options.agents:
+        model = Model(client, name, held if agent == "grammar" else {})
+        solve = langchains_agent(model) if agent == "langchain" else our_agent(model)
+        rows.append(measure(AGENTS[agent], model, solve))
+    print(f"\n{name}, {len(TASKS)} tasks\n\n| Agent | {' | '.join(COLUMNS)} |")
+    print("|---" * (len(COLUMNS) + 1) + "|", *rows, sep="\n")
 
 
 if __name__ == "__main__":
