@@ -110,16 +110,20 @@ def _may_be_no_value(text: str) -> bool:
     return "<" in text or "[" in text or text.startswith(("{", "."))
 
 
-def weigh_values(tokens: Tokens, value: object, raw: str, repairs: Repairs) -> None:
-    """A string at any depth may be a blank, such as `<file_path>`, or have a token stuck to it.
+def weigh_values(tokens: Tokens, value: object, raw: str, repairs: Repairs, key: str = "") -> None:
+    """A string at any depth may be a blank, or have a token stuck to it.
 
-    One that is spelt with escapes in the `raw` input is no token.
+    A blank is like `<file_path>`, or is its own `key` in angle brackets. A string that is spelt
+    with escapes in the `raw` input is no token.
     """
-    if isinstance(value, (dict, list)):
-        for member in value.values() if isinstance(value, dict) else value:
-            weigh_values(tokens, member, raw, repairs)
+    if isinstance(value, dict):
+        for name, member in value.items():
+            weigh_values(tokens, member, raw, repairs, name)
+    elif isinstance(value, list):
+        for member in value:
+            weigh_values(tokens, member, raw, repairs, key)
     elif isinstance(value, str) and _may_be_no_value(value):
-        if has_blank(value):
+        if has_blank(value) or (key and value == f"<{key}>"):
             repairs.add("blank_argument", value)
         if ("<" in raw or "[" in raw) and (place := token_at_edge(tokens, value)):
             repairs.add("token_in_value", place)

@@ -9,6 +9,7 @@ from ..readers.formatted import read_formatted
 from ..readers.prose import Body
 from ..readers.settings import Settings
 from ..readers.source import Source
+from ..syntax.rows import Delimiters
 from ..text.patterns import skip_space
 from .chain import READERS_AT, Reader, read_at, read_first
 from .decide import decide
@@ -27,6 +28,7 @@ class Walk:
     __slots__ = (
         *("_cursor", "_opened", "_to_stop", "body", "log", "ranking", "reasoned", "source"),
         *("_erased", "_made_up", "_passed", "knows_reasoning", "met_open", "thoughts"),
+        "_result_closers",
     )
 
     def __init__(self, text: str, settings: Settings, to_stop: bool) -> None:
@@ -39,6 +41,7 @@ class Walk:
         self.ranking = Ranking(self.source)
         self._passed: Mark | None = None  # the last action label or object that decided nothing
         self._made_up: tuple[Mark, Mark | None] | None = None  # a made-up turn, and that attempt
+        self._result_closers: Delimiters = ()  # of a result that is open before any decision
         self._erased: Candidate | None = None  # a decision between two closers of reasoning
         self._opened = 0  # where the last reasoning starts
         self.reasoned = 0 if settings.thinking else -1  # and where the first does
@@ -175,6 +178,8 @@ class Walk:
         role, body, text = mark.role, self.body, self.source.text
         if role in ("observation", "question") and not (mark.tentative or self.ranking.best):
             self._note_turn(mark)
+        elif mark.token and mark.token.text in self._result_closers:
+            self._close_result()
         self.knows_reasoning = self.knows_reasoning or role in ("unthink", "restart")
         if mark.label:
             body.note_label(mark)
@@ -188,7 +193,7 @@ class Walk:
                 self._erased = self._erased or self.ranking.best
             self.ranking = Ranking(self.source)
             self.body, self.reasoned = Body(mark.end, body.end), 0
-            self._passed = self._made_up = None
+            self._passed, self._made_up, self._result_closers = None, None, ()
         elif role == "strange":
             body.strange = body.strange or text[mark.start : mark.end]
             return
@@ -202,10 +207,18 @@ class Walk:
 
     def _note_turn(self, turn: Mark) -> None:
         """A reply may open with the last question or result. After its words, one is made up."""
+        if turn.token:
+            self._result_closers = turn.token.closers
         if self._made_up and self._made_up[1]:
             return
         if self._passed or self.thoughts.has_words(self.body.start, turn.start):
             self._made_up, self._passed = (turn, self._passed), None
+
+    def _close_result(self) -> None:
+        """A call between the tags of a result is that result's text."""
+        best, self._result_closers = self.ranking.best, ()
+        if best and best.calls and not self.ranking.stop:
+            best.repairs.add("talked_about")
 
     def _after_reasoning(self, closer: Mark) -> None:
         """The body starts after it, but for rules, which also read what stands before."""
