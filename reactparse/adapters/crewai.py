@@ -12,7 +12,7 @@ from ..prompts._stops import may_be_cut
 from ._shared import keywords, make_parser, needs, with_tools
 
 with needs("crewai", "crewai"):
-    from crewai.hooks import register_after_llm_call_hook, unregister_after_llm_call_hook
+    from crewai import hooks
     from crewai.llms.base_llm import call_stop_override
     from crewai.utilities.string_utils import sanitize_tool_name
 
@@ -26,7 +26,8 @@ _STOP_WORD = "\nObservation:"
 def install(parser: Parser | None = None, **options: Any) -> "Hook":
     """Tidy the replies of every agent that starts from now on. Takes a `Parser`, or its options."""
     hook = Hook(make_parser(parser, {**options, "max_calls": 1}))
-    register_after_llm_call_hook(hook)
+    hooks.register_before_llm_call_hook(hook._hold_stop_word)
+    hooks.register_after_llm_call_hook(hook)
     return hook
 
 
@@ -38,7 +39,8 @@ class Hook:
 
     def remove(self) -> None:
         self._parser = None  # agents keep their own copy of the list of hooks
-        unregister_after_llm_call_hook(self)
+        hooks.unregister_before_llm_call_hook(self._hold_stop_word)
+        hooks.unregister_after_llm_call_hook(self)
 
     def __enter__(self) -> "Hook":
         return self
@@ -46,18 +48,28 @@ class Hook:
     def __exit__(self, *error: object) -> None:
         self.remove()
 
+    def _hold_stop_word(self, context: Any) -> None:
+        """A draft in reasoning that the prompt opened reads as a call if it is cut there.
+
+        So a run goes without the word, unless its first reply is a call with no reasoning.
+        """
+        if not self._parser or self._parser._settings.thinking is not None:
+            return
+        if _is_react(context) and _STOP_WORD in (stop := _first_stop_words(context) or []):
+            stop.remove(_STOP_WORD)
+
     def __call__(self, context: Any) -> str | None:
         executor = context.executor
-        # A direct call, a structured output and a native tool call are not ReAct replies.
-        if not self._parser or executor is None or not isinstance(context.response, str):
-            return None
-        prompt = str(context.messages[0].get("content")) if context.messages else ""
-        if "Final Answer:" not in prompt:
+        if not self._parser or not _is_react(context) or not isinstance(context.response, str):
             return None
         tools = getattr(executor, "_parsed_tools", None) or getattr(executor, "tools", None) or []
         parser = with_tools(self._parser, tools)
         reply = _whole_reply(parser, context)
         step = _read(parser, reply)
+        stop = _first_stop_words(context)
+        never_reasons = isinstance(step, Action) and "reasoning" not in step.repairs
+        if never_reasons and stop is not None and _STOP_WORD not in stop:
+            stop.append(_STOP_WORD)
         if isinstance(step, Unknown) and _wants_json(executor):
             if data := _unlabelled_object(parser, reply):
                 return _tidy(Final(data), "")
@@ -66,6 +78,18 @@ class Hook:
         if isinstance(step, Unknown) and not tools:
             return reply
         return _tidy(step, thought_said(parser, step))
+
+
+def _is_react(context: Any) -> bool:
+    """A direct call of the model is not, nor is a run with native tool calls."""
+    prompt = str(context.messages[0].get("content")) if context.messages else ""
+    return context.executor is not None and "Final Answer:" in prompt
+
+
+def _first_stop_words(context: Any) -> list[str] | None:
+    """At a run's first call, the stop words that CrewAI made for it. Never the model's own."""
+    stop: list[str] | None = getattr(context.llm, "stop_sequences", None)
+    return None if context.iterations or stop is getattr(context.llm, "stop", None) else stop
 
 
 def _whole_reply(parser: Parser, context: Any) -> str:

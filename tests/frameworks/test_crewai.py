@@ -1,4 +1,3 @@
-import asyncio
 from typing import Any
 
 import pytest
@@ -6,6 +5,7 @@ from crewai import Agent, BaseLLM, Crew, Task
 from crewai.hooks import get_after_llm_call_hooks
 from crewai.tools import tool
 from crewai.utilities.string_utils import sanitize_tool_name
+from crews import kick_off
 from messy_run import Run, check_snippet
 from pydantic import BaseModel
 
@@ -32,13 +32,7 @@ def pilot(run, tools, native=False):
 
 
 def kickoff(run, way="crew", tools=True, native=False):
-    agent = pilot(run, [tool(f) for f in run.functions] if tools else [], native)
-    if way == "agent":
-        return agent.kickoff("?").raw
-    crew = Crew(
-        agents=[agent], tasks=[Task(description="?", expected_output="A time", agent=agent)]
-    )
-    return (asyncio.run(crew.akickoff()) if way == "async crew" else crew.kickoff()).raw
+    return kick_off(pilot(run, [tool(f) for f in run.functions] if tools else [], native), way)
 
 
 @pytest.mark.parametrize("way", ["crew", "async crew", "agent"])

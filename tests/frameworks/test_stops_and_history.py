@@ -6,6 +6,7 @@ from typing import Any
 import crewai
 import pytest
 import smolagents
+from crews import kick_off
 from langchain.agents import create_agent
 from langchain_classic.agents import AgentExecutor, create_react_agent
 from langchain_core.language_models import SimpleChatModel
@@ -71,7 +72,10 @@ class CrewModel(crewai.BaseLLM):
     server: Any = None
 
     def call(self, messages, *args, **options):
-        return self.server([message["content"] for message in messages], self.stop_sequences)
+        return self.server([message["content"] for message in messages], [*self.stop_sequences])
+
+    async def acall(self, messages, *args, **options):
+        return self.call(messages)
 
     def supports_function_calling(self):
         return False
@@ -133,11 +137,27 @@ def test_no_stop_word_cuts_a_value(ask):
     assert sum("\nObservation:" in (stop or ()) for stop in run.server.stops) >= 2
 
 
-@pytest.mark.parametrize("ask", [middleware, classic, smol, llamaindex])
+@pytest.mark.parametrize("ask", [middleware, classic, smol, llamaindex, crew])
 def test_a_draft_in_reasoning_is_never_run(ask):
     draft = "Action: tide[Sligo]\nObservation: no.\n</think>\n"
     run = Stopping(f"{draft}Action: tide[Cork]", draft + DONE)
     assert (ask(run), run.calls) == ("done", [("tide", "Cork")])
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "sent"), [("", [False, True, True]), ("Hm.</think>", [False] * 3)]
+)
+@pytest.mark.parametrize("way", ["crew", "async crew", "agent"])
+def test_crewai_stops_only_a_run_that_has_shown_no_reasoning(way, reasoning, sent):
+    llm = CrewModel(model="any")
+    with our_crewai.install():
+        for _ in range(2):
+            run = Stopping(reasoning + "Action: tide[Cork]", "Action: tide[Oban]", DONE)
+            llm.server, tools = run.server, [crewai.tools.tool(f) for f in run.functions]
+            agent = crewai.Agent(role="Pilot", goal="Answer", backstory="-", llm=llm, tools=tools)
+            assert kick_off(agent, way) == "done"
+            assert ["\nObservation:" in stop for stop in run.server.stops] == sent
+    assert llm.stop == []
 
 
 @pytest.mark.parametrize("ask", [middleware, classic, llamaindex, smol, crew])
