@@ -7,7 +7,8 @@ from random import Random
 
 import pytest
 from engines import LLGuidance, XGrammar
-from grammar_inputs import FORMATS, OWN, SCHEMAS, TOOLS, pieces_for, tool
+from grammar_inputs import FORMATS, OWN, SCHEMAS, TOOLS, tool
+from grammar_pieces import pieces_for
 from jsonschema import Draft202012Validator
 
 from reactparse import Format, Parser
