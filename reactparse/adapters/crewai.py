@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 from .._core.parser import Parser
 from .._core.results.steps import Action, Call, Final, Step, Unknown
 from ..prompts._history import thought_said
-from ..prompts._stops import may_be_cut
+from ..prompts._stops import may_be_cut, never_reasons
 from ._shared import keywords, make_parser, needs, with_tools
 
 with needs("crewai", "crewai"):
@@ -60,6 +60,7 @@ class Hook:
 
     def __call__(self, context: Any) -> str | None:
         executor = context.executor
+        # A structured output is no string.
         if not self._parser or not _is_react(context) or not isinstance(context.response, str):
             return None
         tools = getattr(executor, "_parsed_tools", None) or getattr(executor, "tools", None) or []
@@ -67,8 +68,7 @@ class Hook:
         reply = _whole_reply(parser, context)
         step = _read(parser, reply)
         stop = _first_stop_words(context)
-        never_reasons = isinstance(step, Action) and "reasoning" not in step.repairs
-        if never_reasons and stop is not None and _STOP_WORD not in stop:
+        if never_reasons([step]) and stop is not None and _STOP_WORD not in stop:
             stop.append(_STOP_WORD)
         if isinstance(step, Unknown) and _wants_json(executor):
             if data := _unlabelled_object(parser, reply):

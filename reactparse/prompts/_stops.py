@@ -19,7 +19,7 @@ class Stops:
 
     def __init__(self, parser: Parser, words: list[str], earlier: Sequence[Step]) -> None:
         self.parser = self._given = parser
-        if parser._settings.thinking is None and _never_reasons(earlier):
+        if parser._settings.thinking is None and never_reasons(earlier):
             self.parser = parser.replace(thinking=False)
         is_retry = bool(earlier) and isinstance(earlier[-1], Unknown)  # perhaps the word's fault
         self.words = words if _can_stop(self.parser) and not is_retry else []
@@ -43,7 +43,7 @@ class Stops:
         return step
 
 
-def _never_reasons(earlier: Sequence[Step]) -> bool:
+def never_reasons(earlier: Sequence[Step]) -> bool:
     """Only a reply that came to a decision shows it: another may have ended inside reasoning."""
     decided = any(isinstance(step, Action) and step.text for step in earlier)
     return decided and not any("reasoning" in step.repairs for step in earlier)
